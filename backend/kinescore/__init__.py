@@ -1,0 +1,1 @@
+"""The kinescore dashboard: a Django project."""

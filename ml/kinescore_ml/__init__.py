@@ -1,0 +1,1 @@
+"""From video to pose to scores, as a library: no database and no Django."""

@@ -1,0 +1,36 @@
+"""The joints of a pose, and how they connect. Left and right are the person's own."""
+
+
+def both(*parts: str) -> tuple[str, ...]:
+    return tuple(f"{side}_{part}" for part in parts for side in ("left", "right"))
+
+
+JOINTS = (
+    "nose",
+    *("left_eye_inner", "left_eye", "left_eye_outer", "right_eye_inner", "right_eye", "right_eye_outer"),
+    *both("ear"),
+    *("mouth_left", "mouth_right"),
+    *both("shoulder", "elbow", "wrist", "pinky", "index", "thumb"),
+    *both("hip", "knee", "ankle", "heel", "foot_index"),
+)
+"""In BlazePose's order, and with its names: `index` is a knuckle, and `foot_index` the tip of the foot."""
+
+INDEX = {name: index for index, name in enumerate(JOINTS)}
+
+_CHAINS = (
+    ("hip", "shoulder", "elbow", "wrist", "index"),
+    ("hip", "knee", "ankle", "heel", "foot_index", "ankle"),
+)
+
+BONES = (
+    *(("nose", ear) for ear in both("ear")),
+    ("left_shoulder", "right_shoulder"),
+    ("left_hip", "right_hip"),
+    *(
+        (f"{side}_{chain[link]}", f"{side}_{chain[link + 1]}")
+        for side in ("left", "right")
+        for chain in _CHAINS
+        for link in range(len(chain) - 1)
+    ),
+)
+"""The pairs of joints that a drawing of the skeleton links."""
