@@ -1,0 +1,6 @@
+import "@fontsource-variable/inter/wght.css";
+import "@tabler/core/dist/css/tabler.css";
+import "./styles/base.css";
+import { mountIslands } from "./islands";
+
+mountIslands(document);
