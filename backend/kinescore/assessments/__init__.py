@@ -1,0 +1,1 @@
+"""Assessment sessions, and the recordings made in them."""

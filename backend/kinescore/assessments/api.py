@@ -1,0 +1,48 @@
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import status
+from rest_framework.decorators import api_view, parser_classes
+from rest_framework.exceptions import NotFound
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from kinescore.accounts.selectors import user_of
+from kinescore.assessments import services
+from kinescore.assessments.models import Session
+from kinescore.assessments.serializers import CueFileSerializer, TaskSerializer, UploadCheckSerializer
+from kinescore.core.api import validated
+from kinescore.core.errors import bad_input_in
+from kinescore.studies.access import Right, find
+from kinescore_ml.tasks import all_tasks, read_cues
+
+
+@extend_schema(responses=TaskSerializer(many=True))
+@api_view(["GET"])
+def task_list(request: Request) -> Response:
+    """The tasks that can be scored."""
+    return Response([TaskSerializer(task).data for task in all_tasks().values()])
+
+
+@extend_schema(request=CueFileSerializer, responses=CueFileSerializer)
+@api_view(["POST"])
+@parser_classes([MultiPartParser])
+def read_cue_file(request: Request, name: str) -> Response:
+    """Read a cue file, and store nothing."""
+    if name not in all_tasks():
+        raise NotFound("There is no such task.")
+    file = validated(CueFileSerializer, request)["file"]
+    with bad_input_in("file"):
+        cues = read_cues(file.read(), all_tasks()[name])
+    return Response(CueFileSerializer({"cues": cues}).data)
+
+
+@extend_schema(request=UploadCheckSerializer, responses={204: None})
+@api_view(["POST"])
+def check_upload(request: Request, pk: UUID) -> Response:
+    """Learn whether an upload would be refused, before sending the video."""
+    session = find(user_of(request), Session, pk, Right.RECORD)
+    upload = validated(UploadCheckSerializer, request)
+    services.check_upload(session=session, size_bytes=upload["size_bytes"])
+    return Response(status=status.HTTP_204_NO_CONTENT)

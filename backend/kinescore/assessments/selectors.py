@@ -1,0 +1,22 @@
+from uuid import UUID
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, QuerySet
+
+from kinescore.accounts.models import User
+from kinescore.assessments.models import Recording, Session
+from kinescore.studies.access import Right, find
+from kinescore.studies.consent import consent_of
+from kinescore.studies.models import Participant
+
+
+def list_sessions(participant: Participant) -> QuerySet[Session]:
+    return participant.sessions.annotate(recording_count=Count("recordings")).order_by("-date", "-created_at")
+
+
+def find_recording(user: User, pk: UUID, right: Right | None = None) -> Recording:
+    """The way to a recording's video, pose and scores. While consent is missing, it is shut to every role."""
+    recording = find(user, Recording, pk, right)
+    if obstacle := consent_of(recording.participant).obstacle:
+        raise PermissionDenied(obstacle)
+    return recording

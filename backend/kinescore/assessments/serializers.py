@@ -1,0 +1,68 @@
+from collections.abc import Mapping
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from kinescore.core.errors import bad_input_in
+from kinescore_ml.tasks import Cue, Task, get_task, parse_cues
+
+
+class NamedSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]  # The metaclass moves fields off the class.
+
+
+class MeasureSerializer(NamedSerializer):
+    unit = serializers.CharField()
+    maximum = serializers.FloatField(allow_null=True)
+
+
+@extend_schema_field(NamedSerializer(many=True))
+class LabelsField(serializers.ReadOnlyField):
+    """A mapping as a list, since its order matters."""
+
+    def to_representation(self, value: Mapping[str, str]) -> list[dict[str, str]]:
+        return [{"name": name, "label": label} for name, label in value.items()]
+
+
+class TaskSerializer(serializers.Serializer[Task]):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    instructions = serializers.CharField()
+    form = serializers.CharField()
+    cues = serializers.ListField(child=serializers.CharField())
+    responses = LabelsField()
+    qualities = LabelsField()
+    timed = serializers.BooleanField()
+    max_points = serializers.IntegerField(allow_null=True)
+    measures = MeasureSerializer(many=True)
+
+
+class CueSerializer(serializers.Serializer[Cue]):
+    time_s = serializers.FloatField()
+    cue = serializers.CharField()
+
+
+class CueFileSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(write_only=True)
+    cues = CueSerializer(many=True, read_only=True)
+
+
+class TaskAndCuesSerializer(serializers.Serializer[Any]):
+    task = serializers.CharField()
+    cues = serializers.CharField(default="", allow_blank=True, trim_whitespace=False, help_text="CSV text.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        with bad_input_in("task"):
+            task = get_task(attrs["task"])
+        with bad_input_in("cues"):
+            return {**attrs, "task": task, "cues": parse_cues(attrs["cues"], task)}
+
+
+class UploadCheckSerializer(TaskAndCuesSerializer):
+    size_bytes = serializers.IntegerField(min_value=0)
+
+
+class UploadSerializer(TaskAndCuesSerializer):
+    video = serializers.FileField(allow_empty_file=True)

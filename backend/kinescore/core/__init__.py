@@ -1,0 +1,1 @@
+"""Plumbing that every app shares. It knows nothing of studies or children."""

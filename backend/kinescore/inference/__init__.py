@@ -1,0 +1,1 @@
+"""Jobs, their live progress, and what the machine made of each recording."""

@@ -1,0 +1,57 @@
+from uuid import UUID
+
+import numpy as np
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import api_view, renderer_classes
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from kinescore.accounts.selectors import user_of
+from kinescore.assessments.selectors import find_recording
+from kinescore.inference.models import Pose
+from kinescore.inference.serializers import PoseSerializer
+from kinescore_ml.pose import BONES, JOINTS, PoseSequence
+
+BINARY = "application/octet-stream"
+
+
+class AnyAcceptRenderer(JSONRenderer):
+    """Lets a client ask for the binary type. Only errors pass through a renderer, and they stay JSON."""
+
+    media_type = BINARY
+
+
+def _sequence(request: Request, pk: UUID) -> PoseSequence:
+    return get_object_or_404(Pose, recording=find_recording(user_of(request), pk)).load()
+
+
+@extend_schema(responses=PoseSerializer)
+@api_view(["GET"])
+def pose(request: Request, pk: UUID) -> Response:
+    """The skeleton, and when each frame appears."""
+    sequence = _sequence(request, pk)
+    width, height = sequence.image_size
+    outline = {
+        "joints": JOINTS,
+        "bones": [[JOINTS.index(joint) for joint in bone] for bone in BONES],
+        "width": width,
+        "height": height,
+        "time_s": sequence.time_s.tolist(),
+        "frames_url": reverse("api-pose-frames", args=[pk]),
+    }
+    return Response(PoseSerializer(outline).data)
+
+
+@extend_schema(responses={(200, BINARY): OpenApiTypes.BINARY})
+@api_view(["GET"])
+@renderer_classes([JSONRenderer, AnyAcceptRenderer])
+def pose_frames(request: Request, pk: UUID) -> HttpResponse:
+    """Little-endian float32 [frame, joint, 6]: image x, y; metres x, y, z; confidence. A gap is NaN."""
+    sequence = _sequence(request, pk)
+    frames = np.dstack([sequence.image_xy, sequence.xyz_m, sequence.confidence])
+    return HttpResponse(frames.astype("<f4").tobytes(), content_type=BINARY)

@@ -1,0 +1,80 @@
+"""Live progress. It is read from the job rows, since those are all that web and workers share."""
+
+import asyncio
+import json
+from collections import defaultdict
+from typing import Any
+from uuid import UUID
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncWebsocketConsumer
+
+from kinescore.inference.models import Job
+from kinescore.inference.serializers import JobSerializer, SubscriptionSerializer
+from kinescore.studies.access import visible_to
+
+POLL_EVERY_S = 0.25
+MAX_WATCHED = 500
+FIELDS: dict[str, str] = {Job.Kind.SCORING: "job", Job.Kind.VIDEO: "video_job"}
+
+BAD_REQUEST = 4400
+SIGNED_OUT = 4403
+
+
+class ProgressConsumer(AsyncWebsocketConsumer):
+    """Takes `{"recordings": [ids]}`, and sends the state of each at once and whenever it changes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last_sent: dict[UUID, str | None] = {}
+        self._poller: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        if self.scope["user"].is_authenticated:
+            await self.accept()
+        else:
+            await self.close()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        ids = _subscribed_ids(text_data or "")
+        if ids is None or len(self._last_sent.keys() | ids) > MAX_WATCHED:
+            await self.close(BAD_REQUEST)
+            return
+        self._stop_polling()
+        self._last_sent.update(dict.fromkeys(ids))
+        self._poller = asyncio.create_task(self._poll())
+
+    async def disconnect(self, code: int) -> None:
+        self._stop_polling()
+
+    def _stop_polling(self) -> None:
+        if self._poller:
+            self._poller.cancel()
+
+    async def _poll(self) -> None:
+        while (states := await database_sync_to_async(self._read)(list(self._last_sent))) is not None:
+            for pk, state in states.items():
+                message = json.dumps({"id": str(pk), **state})
+                if message != self._last_sent[pk]:
+                    await self.send(message)
+                    self._last_sent[pk] = message
+            await asyncio.sleep(POLL_EVERY_S)
+        await self.close(SIGNED_OUT)
+
+    def _read(self, ids: list[UUID]) -> dict[UUID, dict[str, Any]] | None:
+        """Access is decided anew each time, since a socket can outlive a role or a sign-in."""
+        session = self.scope["session"]
+        if not session.exists(session.session_key):
+            return None
+        states: dict[UUID, dict[str, Any]] = defaultdict(dict)
+        for job in visible_to(self.scope["user"], Job).select_related(None).filter(recording__in=ids):
+            states[job.recording_id][FIELDS[job.kind]] = JobSerializer(job).data
+        return states
+
+
+def _subscribed_ids(text: str) -> list[UUID] | None:
+    try:
+        subscription = SubscriptionSerializer(data=json.loads(text))
+    except (ValueError, RecursionError):
+        return None
+    return subscription.validated_data["recordings"] if subscription.is_valid() else None

@@ -1,0 +1,88 @@
+"""One run's hold on a job. Every write names the lease, so a run that has lost it changes nothing."""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from kinescore.core.periodic import every
+from kinescore.inference.models import Job
+from kinescore.inference.queue import AT_REST, lease_length
+from kinescore.studies.consent import require_consent
+
+RENEW_EVERY_S = 0.3
+"""A renewal also writes the progress, so this is the pace of the progress bar."""
+
+
+class LeaseLostError(Exception):
+    """The job was handed to another run, or its recording was removed."""
+
+
+class Lease:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.scratch: Path = settings.JOB_SCRATCH_DIR / str(job.lease)
+        self._row = Job.objects.filter(pk=job.pk, lease=job.lease)
+        self._step = ""
+        self._progress = 0.0
+        self._lost = False
+
+    @classmethod
+    def claim(cls, job_id: uuid.UUID) -> Self | None:
+        """None if the job isn't waiting: another run has it, or it is finished or gone."""
+        lease = uuid.uuid4()
+        Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+            state=Job.State.RUNNING,
+            attempts=F("attempts") + 1,
+            lease=lease,
+            lease_ends_at=timezone.now() + lease_length(),
+        )
+        job = (
+            Job.objects.select_related("recording__session__participant")
+            .filter(pk=job_id, lease=lease)
+            .first()
+        )
+        return cls(job) if job else None
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep the lease, and a scratch folder, for as long as the block runs."""
+        self.scratch.mkdir(parents=True)
+        try:
+            with every(RENEW_EVERY_S, self.renew):
+                yield
+        finally:
+            shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def renew(self) -> None:
+        ends_at = timezone.now() + lease_length()
+        self._lost = not self._row.update(lease_ends_at=ends_at, step=self._step, progress=self._progress)
+
+    def begin(self, step: str) -> None:
+        self._step = step
+
+    def report(self, share: float) -> None:
+        """Cheap enough to call for every frame. It stops the work once the lease is lost."""
+        if self._lost:
+            raise LeaseLostError
+        self._progress = round(float(share), 3)
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """The transaction for the results: they are stored and the job is done, or neither."""
+        with transaction.atomic():
+            if not self._row.update(**{**AT_REST, "state": Job.State.DONE, "progress": 1}):
+                raise LeaseLostError
+            require_consent(self.job.recording.participant)
+            yield
+
+    def fail(self, reason: str) -> bool:
+        """False if the job is no longer this run's to fail."""
+        return bool(self._row.update(state=Job.State.FAILED, error=reason, **AT_REST))

@@ -1,0 +1,122 @@
+from django.db import models
+from django.utils import timezone
+
+from kinescore.assessments.models import Recording
+from kinescore.core.models import Entity
+from kinescore_ml import tasks
+from kinescore_ml.pose import PoseSequence
+
+
+class Job(Entity):
+    """Work on one recording. This row is the truth about it; a message only says "look at this job"."""
+
+    class Kind(models.TextChoices):
+        """Each kind has a queue of its own name, so that scoring never waits for a video to be converted."""
+
+        SCORING = "scoring"
+        VIDEO = "video"
+
+    class State(models.TextChoices):
+        QUEUED = "queued", "Waiting to start"
+        RUNNING = "running", "Starting"
+        DONE = "done"
+        FAILED = "failed"
+
+    path_to_study = "recording__session__participant__study"
+
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=20, choices=Kind)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    step = models.CharField(max_length=60, blank=True)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    announced_at = models.DateTimeField(default=timezone.now)
+    lease = models.UUIDField(null=True)
+    """Names the one run that may write to this job."""
+    lease_ends_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["recording", "kind"], name="one_job_of_a_kind")]
+        indexes = [models.Index(fields=["state", "kind", "created_at"], name="jobs_in_line")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk}"
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+    @property
+    def stage(self) -> str:
+        """Where the job stands, in words for people."""
+        return self.step or self.get_state_display()
+
+
+class Pose(Entity):
+    recording = models.OneToOneField(Recording, models.CASCADE, related_name="pose")
+    file = models.FileField(max_length=200)
+    made_by = models.CharField(max_length=200)
+
+    def __str__(self) -> str:
+        return f"Pose by {self.made_by}"
+
+    def load(self) -> PoseSequence:
+        with self.file.open("rb") as file:
+            return PoseSequence.load(file)
+
+
+class Prediction(Entity):
+    """What the machine made of a pose. Ratings lie on top of it, and never change it."""
+
+    recording = models.OneToOneField(Recording, models.CASCADE, related_name="prediction")
+    pose = models.ForeignKey(Pose, models.CASCADE, related_name="+")
+    form = models.CharField(max_length=100)
+    scorer = models.CharField(max_length=100)
+    status = models.CharField(max_length=20)
+    reason = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Prediction by {self.scorer}"
+
+
+class Observed(models.Model):
+    """The part of an observation that both the machine and a rater give."""
+
+    start_s = models.FloatField()
+    end_s = models.FloatField()
+    observed = models.CharField(max_length=40, null=True)  # noqa: DJ001  # Null is "not seen".
+    qualities = models.JSONField(default=list)
+
+    class Meta:
+        abstract = True
+
+
+class Segment(Entity, Observed):
+    path_to_study = "prediction__recording__session__participant__study"
+
+    prediction = models.ForeignKey(Prediction, models.CASCADE, related_name="segments")
+    index = models.PositiveIntegerField()
+    cue = models.CharField(max_length=40, blank=True)
+    measures = models.JSONField(default=dict)
+    confidence = models.FloatField(null=True)
+    needs_review = models.BooleanField()
+    evidence = models.TextField()
+
+    class Meta:
+        ordering = ["index"]
+        constraints = [models.UniqueConstraint(fields=["prediction", "index"], name="one_segment_an_index")]
+
+    def __str__(self) -> str:
+        return f"Segment {self.index + 1}"
+
+    @property
+    def observation(self) -> tasks.Observation:
+        return tasks.Observation(
+            start_s=self.start_s,
+            end_s=self.end_s,
+            cue=self.cue or None,
+            observed=self.observed,
+            qualities=frozenset(self.qualities),
+            measures=self.measures,
+        )

@@ -1,0 +1,28 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from kinescore.inference.models import Job
+
+
+class JobSerializer(serializers.Serializer[Job]):
+    state = serializers.ChoiceField(Job.State.values)
+    stage = serializers.CharField()
+    progress = serializers.FloatField(min_value=0, max_value=1)
+    error = serializers.SerializerMethodField()
+
+    def get_error(self, job: Job) -> str | None:
+        return job.error or None
+
+
+class SubscriptionSerializer(serializers.Serializer[Any]):
+    recordings = serializers.ListField(child=serializers.UUIDField())
+
+
+class PoseSerializer(serializers.Serializer[Any]):
+    joints = serializers.ListField(child=serializers.CharField())
+    bones = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()))
+    width = serializers.IntegerField()
+    height = serializers.IntegerField()
+    time_s = serializers.ListField(child=serializers.FloatField())
+    frames_url = serializers.CharField()

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from kinescore.inference import api
+from kinescore.inference.consumers import ProgressConsumer
+
+urlpatterns = [
+    path("api/recordings/<uuid:pk>/pose/", api.pose, name="api-pose"),
+    path("api/recordings/<uuid:pk>/pose/frames/", api.pose_frames, name="api-pose-frames"),
+]
+
+websocket_urlpatterns = [path("ws/progress/", ProgressConsumer.as_asgi(), name="ws-progress")]

@@ -1,0 +1,25 @@
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.debug import sensitive_post_parameters
+
+from kinescore.accounts.selectors import any_account_exists
+from kinescore.core.forms import posted, refusals_shown_on, require_form_methods
+from kinescore.onboarding.forms import FirstAccountForm
+from kinescore.onboarding.services import create_first_account, setup_token
+
+
+@login_not_required
+@require_form_methods
+@sensitive_post_parameters("password")
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    if any_account_exists() or not constant_time_compare(token, setup_token()):
+        raise Http404
+    form = FirstAccountForm(posted(request))
+    if form.is_valid():
+        with refusals_shown_on(form):
+            login(request, create_first_account(**form.cleaned_data))
+            return redirect("home")
+    return render(request, "onboarding/setup.html", {"form": form})

@@ -1,0 +1,1 @@
+"""Removing data: its rows and its files, across all other apps."""

@@ -1,0 +1,1 @@
+"""Ratings by people, and the current scores that follow from them."""

@@ -1,0 +1,145 @@
+"""A recording's present result: the machine's observations with people's ratings laid over them.
+
+Scores are never stored. Pages, API and exports all compute them here, so they can't disagree.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import QuerySet
+from django.http import Http404
+
+from kinescore.assessments.models import Recording
+from kinescore.inference.models import Job, Prediction, Segment
+from kinescore_ml.tasks import Measure, Observation, Task
+
+
+@dataclass(frozen=True)
+class ReviewedSegment:
+    task: Task
+    stored: Segment
+    machine: Observation
+    current: Observation
+    rated: bool
+
+    @classmethod
+    def of(cls, segment: Segment, task: Task) -> "ReviewedSegment":
+        newest = next(iter(segment.ratings.all()), None)
+        return cls(task, segment, segment.observation, (newest or segment).observation, newest is not None)
+
+    @property
+    def corrected(self) -> bool:
+        return self.current != self.machine
+
+    @property
+    def needs_review(self) -> bool:
+        return self.stored.needs_review and not self.rated
+
+    @property
+    def expected(self) -> str | None:
+        return self.task.expected(self.current.cue)
+
+    @property
+    def points(self) -> int | None:
+        return self.task.points(self.current)
+
+    @property
+    def machine_points(self) -> int | None:
+        return self.task.points(self.machine)
+
+
+@dataclass(frozen=True)
+class Result:
+    recording: Recording
+    job: Job
+    video_job: Job
+    prediction: Prediction | None
+    segments: tuple[ReviewedSegment, ...]
+
+    @cached_property
+    def scores(self) -> dict[str, float | None]:
+        return self._score([segment.current for segment in self.segments])
+
+    @property
+    def machine_scores(self) -> dict[str, float | None]:
+        return self._score([segment.machine for segment in self.segments])
+
+    @property
+    def main_measure(self) -> Measure:
+        return self.recording.task.measures[0]
+
+    @property
+    def main_score(self) -> float | None:
+        return self.scores[self.main_measure.name]
+
+    @property
+    def provisional(self) -> bool:
+        return not self.segments or not all(segment.rated for segment in self.segments)
+
+    @property
+    def to_review(self) -> int:
+        return sum(segment.needs_review for segment in self.segments)
+
+    @property
+    def status(self) -> str | None:
+        return self._verdict[0]
+
+    @property
+    def reason(self) -> str | None:
+        return self._verdict[1] or None
+
+    def _score(self, observations: Sequence[Observation]) -> dict[str, float | None]:
+        task = self.recording.task
+        if self.prediction is None:
+            return {measure.name: None for measure in task.measures}
+        return task.scores(observations)
+
+    @cached_property
+    def _verdict(self) -> tuple[str | None, str | None]:
+        """The machine's status and reason hold until a person's corrections make them untrue."""
+        if self.prediction is None:
+            return None, None
+        status, reason = self.prediction.status, self.prediction.reason
+        if not any(segment.corrected for segment in self.segments):
+            return status, reason
+
+        if unseen := [segment for segment in self.segments if segment.current.observed is None]:
+            numbers = ", ".join(str(segment.stored.index + 1) for segment in unseen)
+            return (
+                "unscorable" if len(unseen) == len(self.segments) else "partial",
+                f"No response was seen in segment{'s' if len(unseen) > 1 else ''} {numbers}.",
+            )
+
+        filled_gaps = any(segment.machine.observed is None for segment in self.segments)
+        answered = status == "scored" or filled_gaps or not self.provisional
+        return ("scored", None) if answered and self.main_score is not None else ("partial", reason)
+
+
+def results_of(recordings: QuerySet[Recording]) -> list[Result]:
+    """Takes the same few queries however many recordings there are."""
+    # Jobs are read before what they store: one that is seen as done then always has its prediction.
+    loaded = recordings.select_related("session__participant__study").prefetch_related(
+        "jobs", "prediction__pose", "prediction__segments__ratings"
+    )
+    return [_result(recording) for recording in loaded]
+
+
+def result_of(recording: Recording) -> Result:
+    """As it is in the database now, whenever `recording` was read."""
+    for result in results_of(Recording.objects.filter(pk=recording.pk)):
+        return result
+    raise Http404
+
+
+def _result(recording: Recording) -> Result:
+    jobs = {job.kind: job for job in recording.jobs.all()}
+    prediction: Prediction | None = getattr(recording, "prediction", None)
+    segments = prediction.segments.all() if prediction else ()
+    return Result(
+        recording=recording,
+        job=jobs[Job.Kind.SCORING],
+        video_job=jobs[Job.Kind.VIDEO],
+        prediction=prediction,
+        segments=tuple(ReviewedSegment.of(segment, recording.task) for segment in segments),
+    )

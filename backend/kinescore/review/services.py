@@ -1,0 +1,61 @@
+from collections.abc import Iterable
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from kinescore.accounts.models import User
+from kinescore.assessments.models import Recording
+from kinescore.core.errors import bad_input_in
+from kinescore.inference.models import Segment
+from kinescore.review.models import Rating
+from kinescore.studies.consent import require_consent
+
+ROUNDING_S = 0.05
+"""A client that rounds times may put the end of the recording slightly too late."""
+
+
+@transaction.atomic
+def rate_segment(
+    *,
+    segment: Segment,
+    observed: str | None,
+    qualities: Iterable[str] = (),
+    start_s: float | None = None,
+    end_s: float | None = None,
+    by: User,
+) -> Rating:
+    """A start or an end that isn't given stays where it is."""
+    recording = segment.prediction.recording
+    require_consent(recording.participant)
+    before = segment.ratings.first() or segment
+    rating = Rating(
+        segment=segment,
+        start_s=before.start_s if start_s is None else start_s,
+        end_s=before.end_s if end_s is None else end_s,
+        observed=observed,
+        qualities=sorted(set(qualities)),
+        by=by,
+    )
+    with bad_input_in():
+        recording.task.check(rating.observation)
+    if rating.end_s > max(recording.duration_s, segment.end_s) + ROUNDING_S:
+        raise ValidationError({"end_s": f"The recording ends at {recording.duration_s:.2f} s."})
+    rating.save()
+    return rating
+
+
+@transaction.atomic
+def accept_unrated_segments(*, recording: Recording, by: User) -> None:
+    require_consent(recording.participant)
+    Rating.objects.bulk_create(
+        Rating(
+            segment=segment,
+            start_s=segment.start_s,
+            end_s=segment.end_s,
+            observed=segment.observed,
+            qualities=segment.qualities,
+            in_bulk=True,
+            by=by,
+        )
+        for segment in Segment.objects.filter(prediction__recording=recording, ratings=None)
+    )

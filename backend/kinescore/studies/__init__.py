@@ -1,0 +1,1 @@
+"""Studies, their teams and participants, consent, and who may see what."""
