@@ -34,6 +34,8 @@ class PoseSequence:
     """When the last frame ends."""
     made_by: str
     """The name and version of what estimated the pose."""
+    doubt: str | None = None
+    """Why this may not be the child throughout, in words for the reviewer."""
 
     def __post_init__(self) -> None:
         rows = (len(self.time_s), len(self.joints))
@@ -60,6 +62,7 @@ class PoseSequence:
             image_size=self.image_size,
             duration_s=self.duration_s,
             made_by=self.made_by,
+            doubt=self.doubt or "",
         )
 
     @classmethod
@@ -77,6 +80,7 @@ class PoseSequence:
                     image_size=(width, height),
                     duration_s=float(stored["duration_s"]),
                     made_by=str(stored["made_by"]),
+                    doubt=str(stored["doubt"]) or None,
                 )
         except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise BadInputError(f"This can't be read as a kinescore pose file: {error}.") from error

@@ -17,6 +17,21 @@ JOINTS = (
 
 INDEX = {name: index for index, name in enumerate(JOINTS)}
 
+
+def pair(part: str) -> list[int]:
+    """The positions of the left and the right one."""
+    return [INDEX[name] for name in both(part)]
+
+
+_OTHER_SIDE = {"left": "right", "right": "left"}
+OPPOSITE = [INDEX["_".join(_OTHER_SIDE.get(word, word) for word in name.split("_"))] for name in JOINTS]
+"""For each joint, the position of its mirror image."""
+
+MAIN = [INDEX[name] for name in ("nose", *both("shoulder", "elbow", "wrist", "hip", "knee", "ankle"))]
+"""The joints that outline a posture."""
+
+FEET = [INDEX[name] for name in both("ankle", "heel", "foot_index")]
+
 _CHAINS = (
     ("hip", "shoulder", "elbow", "wrist", "index"),
     ("hip", "knee", "ankle", "heel", "foot_index", "ankle"),

@@ -1,0 +1,51 @@
+"""From a video to the people in it, and to the child's pose."""
+
+from array import array
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from kinescore_ml.pose.choice import choose_child
+from kinescore_ml.pose.identity import identify
+from kinescore_ml.pose.networks import Runtime, default_runtime
+from kinescore_ml.pose.scene import Scene
+from kinescore_ml.pose.sequence import PoseSequence
+from kinescore_ml.pose.sides import repair_sides
+from kinescore_ml.pose.tracking import track_people
+from kinescore_ml.types import Progress
+from kinescore_ml.video import Picture, pictures, probe
+
+VERSION = 1
+"""Goes up whenever the same video could give another scene."""
+
+
+def estimate_pose(video: Path, progress: Progress | None = None) -> PoseSequence:
+    scene = survey(video, progress)
+    choice = choose_child(scene)
+    return replace(scene.pose(choice.people), doubt=choice.doubt)
+
+
+def survey(video: Path, progress: Progress | None = None, *, runtime: Runtime | None = None) -> Scene:
+    info = probe(video)
+    runtime = runtime or default_runtime()
+    time_s = array("d")
+
+    def counted(source: Iterator[Picture]) -> Iterator[Picture]:
+        for picture in source:
+            time_s.append(picture.time_s)
+            if progress:
+                progress(min(picture.time_s / info.duration_s, 1))
+            yield picture
+
+    with closing(pictures(video)) as source:
+        people = identify(track_people(runtime, counted(source)), len(time_s))
+    return Scene(
+        time_s=np.array(time_s),
+        image_size=(info.width, info.height),
+        duration_s=time_s[-1] + info.duration_s - float(info.time_s[-1]),
+        made_by=f"blazepose-full/{runtime.name}@{VERSION}",
+        people=tuple([repair_sides(track) for track in person] for person in people),
+    )

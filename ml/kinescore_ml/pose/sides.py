@@ -1,0 +1,69 @@
+"""Repairing the moments in which the network takes left for right."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kinescore_ml.pose.skeleton import INDEX, JOINTS, OPPOSITE, pair
+from kinescore_ml.pose.track import IMAGE, SHAPE, Track
+from kinescore_ml.types import Floats, Mask
+
+_OPPOSITE = np.array(OPPOSITE)
+_UPPER = np.arange(len(JOINTS)) < INDEX["left_hip"]
+
+_COST_OF_A_SWITCH = 0.04
+_COST_OF_A_SWAPPED_SECOND = 0.1
+"""Both in body heights of jerky movement: the network is believed unless swapping saves more than this."""
+
+
+def repair_sides(track: Track) -> Track:
+    upper = _swapped(track, pair("shoulder") + pair("elbow"))
+    lower = _swapped(track, pair("hip") + pair("knee") + pair("ankle"))
+    rows = np.flatnonzero(upper | lower)
+    if not len(rows):
+        return track
+    swap = np.where(_UPPER, upper[rows, None], lower[rows, None])
+    joints = track.joints.copy()
+    joints[rows] = np.where(swap[..., None], joints[rows][:, _OPPOSITE], joints[rows])
+    joints[upper & lower, :, SHAPE.stop - 1] *= -1  # Front was taken for back, so near was taken for far.
+    return replace(track, joints=joints)
+
+
+def _swapped(track: Track, joints: list[int]) -> Mask:
+    """[N] The looks in which to swap these joints so that they move most smoothly (Viterbi's algorithm).
+
+    Smoothness goes by three looks and not two, since legs seen from the side really do change places.
+    """
+    count = len(track.time_s)
+    if count < 3:
+        return np.zeros(count, bool)
+    apart = track.joints[:, joints[::2], IMAGE] - track.joints[:, joints[1::2], IMAGE]
+    bends = _bends(track.time_s, apart / track.size[:, None, None])
+    if (bends[:, 0, 0] < bends.reshape(-1, 4).min(axis=1) + _COST_OF_A_SWITCH).all():
+        return np.zeros(count, bool)
+
+    # A state is whether the last two looks are swapped. Only the changes between looks decide a bend.
+    before, middle, after = np.indices((2, 2, 2))
+    steps = bends[:, before ^ middle, middle ^ after] + _COST_OF_A_SWITCH * (middle ^ after)
+    steps += _COST_OF_A_SWAPPED_SECOND * np.diff(track.time_s)[1:, None, None, None] * after
+    total = np.array([[0, _COST_OF_A_SWITCH], [_COST_OF_A_SWITCH, 0.01]])
+    came_from = np.empty((count - 2, 2, 2), np.int8)
+    for row, step in enumerate(steps):
+        options = total[:, :, None] + step
+        came_from[row], total = options.argmin(axis=0), options.min(axis=0)
+    path = list(divmod(int(total.argmin()), 2))[::-1]
+    for choices in came_from[::-1]:
+        path.append(choices[path[-1], path[-2]])
+    return np.array(path[::-1], bool)
+
+
+def _bends(time_s: Floats, apart: Floats) -> Floats:
+    """[N - 2, 2, 2] How far each look lies off the line between its neighbours, with neither, either or both
+    of them swapped against it. `apart` [N, pairs, 2] leads from right to left, so a swap negates it.
+    """
+    share = ((time_s[1:-1] - time_s[:-2]) / (time_s[2:] - time_s[:-2]))[:, None, None]
+    bends = np.empty((len(share), 2, 2))
+    for first, last in np.ndindex(2, 2):
+        between = (-1) ** first * (1 - share) * apart[:-2] + (-1) ** last * share * apart[2:]
+        bends[:, first, last] = np.linalg.norm(apart[1:-1] - between, axis=2).mean(axis=1)
+    return bends
