@@ -1,13 +1,21 @@
 import { fileURLToPath } from "node:url";
-import license from "rollup-plugin-license";
+import { createViteLicensePlugin } from "rollup-license-plugin";
 import { defineConfig } from "vite";
 
-const outDir = fileURLToPath(new URL("../backend/kinescore/static/kinescore/", import.meta.url));
+const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+
+/** The licence plugin sees only packages that contribute scripts. */
+const STYLE_PACKAGES = ["@fontsource-variable/inter", "@tabler/core"];
+
+function notice({ name, version, license, repository, licenseText }) {
+  const terms = licenseText ?? "This package has no licence file. Its copyright notice is in main.css.";
+  return `${name} ${version} (${license})\n${repository}\n\n${terms.trim()}\n`;
+}
 
 export default defineConfig({
   base: "./",
   build: {
-    outDir,
+    outDir: path("../backend/kinescore/static/kinescore/"),
     emptyOutDir: true,
     target: "es2022",
     cssCodeSplit: false,
@@ -27,5 +35,13 @@ export default defineConfig({
       },
     },
   },
-  plugins: [license({ thirdParty: { output: `${outDir}licenses.txt` } })],
+  // Minifying keeps the packages' copyright banners.
+  esbuild: { legalComments: "inline" },
+  plugins: [
+    createViteLicensePlugin({
+      includePackages: () => STYLE_PACKAGES.map((name) => path(`node_modules/${name}`)),
+      outputFilename: false,
+      additionalFiles: { "licenses.txt": (packages) => packages.map(notice).join(`\n${"-".repeat(80)}\n\n`) },
+    }),
+  ],
 });

@@ -1,0 +1,14 @@
+/** Short names for the API's types. `npm run types` writes schema.d.ts from the server's OpenAPI document. */
+
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Cue = Schemas["Cue"];
+export type Job = Schemas["Job"];
+export type Measure = Schemas["Measure"];
+export type PoseIndex = Schemas["Pose"];
+export type Rating = Schemas["RatingRequest"];
+export type Recording = Schemas["Recording"];
+export type Segment = Schemas["Segment"];
+export type Task = Schemas["Task"];

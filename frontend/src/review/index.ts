@@ -1,0 +1,23 @@
+/** The island in which a recording is watched and rated. */
+
+import "../styles/review.css";
+import "../styles/player.css";
+import "../styles/rating.css";
+import { getRecording } from "../api/client";
+import { setting } from "../islands";
+import { TabStorage, warnBeforeLeaving } from "../ui/unsaved";
+import { bindKeys } from "./keys";
+import { Workstation } from "./workstation";
+
+export async function mount(root: HTMLElement): Promise<void> {
+  const recording = await getRecording(setting(root, "recording"));
+  root.replaceChildren();
+  const workstation = new Workstation(
+    root,
+    recording,
+    new TabStorage(setting(root, "user"), `ratings:${recording.id}`),
+  );
+  bindKeys(root, workstation);
+  warnBeforeLeaving(() => workstation.store.outbox.pending.length > 0);
+  workstation.store.start();
+}

@@ -1,0 +1,98 @@
+/** The video and the 3D view side by side, and the buttons that move them. */
+
+import { html, nothing, type TemplateResult } from "lit-html";
+import { isFinished } from "../../api/progress";
+import { clockTime, percent } from "../../ui/format";
+import { SIDE_COLOURS } from "../playback/pose";
+import type { Workstation } from "../workstation";
+import { iconButton } from "./icons";
+
+export function stage(workstation: Workstation): TemplateResult {
+  const { video, overlay, scene, store } = workstation;
+  const { width, height, simulated } = store.recording;
+  return html`
+    <div class="stage" .style=${`--picture-ratio: ${width / height}`}>
+      <div class="pane pane-video">
+        ${typeof video === "object" ? video : nothing} ${overlay.canvas} ${note(videoNote(workstation))}
+        ${simulated ? html`<span class="badge pane-badge">Simulated</span>` : nothing}
+      </div>
+      <div class="pane pane-3d">
+        ${
+          typeof scene === "object"
+            ? html`${scene.canvas}
+                <div class="pane-tools">
+                  <span>Drag to turn</span>
+                  <button class="btn btn-sm btn-dark" @click=${() => scene.resetView()}>Reset view</button>
+                </div>`
+            : nothing
+        }
+        ${note(sceneNote(workstation))}
+      </div>
+    </div>
+  `;
+}
+
+function note(text: string | null): unknown {
+  return text === null ? nothing : html`<p class="pane-note">${text}</p>`;
+}
+
+function videoNote({ video, store: { recording } }: Workstation): string | null {
+  if (!recording.can_see_video) return "Your role in this study doesn't include the video.";
+  if (video === "failed") return "The video couldn't be played. Reload the page to try again.";
+  if (video !== "waiting") return null;
+  if (isFinished(recording.video_job)) return "There is no video to show.";
+  return `Preparing the video… ${percent(recording.video_job.progress)}`;
+}
+
+function sceneNote({ scene, clock: { frame }, store: { recording, pose } }: Workstation): string | null {
+  if (scene === "failed") return "The 3D view couldn't start. It needs a browser with WebGL turned on.";
+  if (pose && frame !== null && scene !== "loading") {
+    return pose.joints.some((joint) => pose.xyz_m(frame, joint))
+      ? null
+      : "The child isn't seen in this frame.";
+  }
+  if (recording.pose_url) return "Loading the 3D view…";
+  return isFinished(recording.job) ? "There is no skeleton to show." : "The 3D view appears after scoring.";
+}
+
+export function transport({ clock, overlay, store }: Workstation): TemplateResult {
+  const { playing, frame } = clock;
+  const disabled = frame === null;
+  return html`
+    <div class="transport">
+      <div class="d-flex gap-1">
+        ${iconButton({ icon: "stepBack", label: "Back one frame", key: "←", action: () => clock.step(-1), disabled })}
+        ${iconButton({
+          icon: playing ? "pause" : "play",
+          label: playing ? "Pause" : "Play",
+          key: "space",
+          action: () => clock.toggle(),
+          className: "btn-primary",
+        })}
+        ${iconButton({ icon: "stepOn", label: "On one frame", key: "→", action: () => clock.step(1), disabled })}
+      </div>
+      <div class="tabular me-auto">
+        <b>${clockTime(clock.time_s)}</b>
+        <span class="text-secondary">/ ${clockTime(clock.duration_s)}</span>
+        ${frame === null ? nothing : html`<span class="text-secondary small ms-2">Frame ${frame}</span>`}
+      </div>
+      ${
+        store.pose
+          ? html`
+              <span class="side side-left" .style=${`--side-colour: ${SIDE_COLOURS.left}`}>Child's left</span>
+              <span class="side" .style=${`--side-colour: ${SIDE_COLOURS.right}`}>Child's right</span>
+              <label class="form-check form-switch m-0">
+                <input
+                  class="form-check-input"
+                  type="checkbox"
+                  checked
+                  @change=${() => overlay.canvas.toggleAttribute("hidden")}
+                />
+                <span class="form-check-label">Skeleton</span>
+              </label>
+            `
+          : nothing
+      }
+    </div>
+  `;
+}

@@ -1,0 +1,58 @@
+/** The recording's scores, and whether a person has accepted them. */
+
+import { html, nothing, type TemplateResult } from "lit-html";
+import type { Measure, Recording } from "../../api/types";
+import { amount, count, NOT_SEEN } from "../../ui/format";
+import type { Store } from "../store";
+import { badge, isDoubtful } from "./wording";
+
+export function scoresCard(store: Store): TemplateResult {
+  const { recording, segments, outbox } = store;
+  const [main, ...others] = recording.task.measures;
+  const doubtful = segments.filter(isDoubtful).length;
+  const acceptable = recording.can_rate && segments.some(({ rated, unsaved }) => !rated && !unsaved);
+  return html`
+    <section class="card" aria-label="Scores">
+      <div class="card-body scores">
+        <div aria-live="polite">${main ? mainScore(recording, main) : nothing}</div>
+        <div class="d-flex flex-column align-items-end gap-2">
+          <div class="d-flex flex-wrap justify-content-end gap-1">
+            ${doubtful > 0 ? badge("orange", `${doubtful} to review`) : nothing}
+            ${outbox.pending.length > 0 ? badge("red", count(outbox.pending.length, "unsaved change")) : standing(recording)}
+          </div>
+          ${acceptable ? html`<button class="btn btn-sm" @click=${() => store.acceptAll()}>Accept all</button>` : nothing}
+        </div>
+        <dl class="other-scores">
+          ${others.map(
+            (measure) =>
+              html`<div>
+                <dt>${measure.label}</dt>
+                <dd>${reading(measure, recording.scores[measure.name])}</dd>
+              </div>`,
+          )}
+        </dl>
+      </div>
+    </section>
+  `;
+}
+
+function standing({ provisional, segments }: Recording): unknown {
+  if (segments.length === 0) return nothing;
+  return provisional ? badge("secondary", "Provisional") : badge("green", "Accepted");
+}
+
+function mainScore({ scores, machine_scores }: Recording, measure: Measure): TemplateResult {
+  const [value, byMachine] = [scores[measure.name] ?? null, machine_scores[measure.name] ?? null];
+  return html`
+    <h2 class="subheader mb-0">${measure.label}</h2>
+    <span class="main-score">${value === null ? NOT_SEEN : amount(value)}</span>
+    <span class="text-secondary">
+      ${value === null ? nothing : measure.maximum === null ? measure.unit : `of ${reading(measure, measure.maximum)}`}
+    </span>
+    ${value === byMachine ? nothing : html`<div class="small text-secondary">Machine: ${reading(measure, byMachine)}</div>`}
+  `;
+}
+
+function reading({ unit }: Measure, value: number | null = null): string {
+  return value === null ? NOT_SEEN : `${amount(value)} ${unit}`.trim();
+}

@@ -1,0 +1,74 @@
+/** Cues, segments and the score chart along one time axis, under one playhead. */
+
+import { html, nothing, type TemplateResult } from "lit-html";
+import type { Task } from "../../api/types";
+import { clockTime } from "../../ui/format";
+import type { ShownSegment } from "../store";
+import type { Workstation } from "../workstation";
+import { isDoubtful, OUTCOME_COLOURS, outcomeOf, responseLabel } from "./wording";
+
+export function timeline({ clock, store, selection, chart }: Workstation): TemplateResult {
+  const { task } = store.recording;
+  const { segments } = store;
+  const selectedId = selection.segment?.id;
+  const share = (time_s: number) => `${(100 * time_s) / clock.duration_s}%`;
+  const span = ({ start_s, end_s }: ShownSegment) =>
+    `left: ${share(start_s)}; width: ${share(end_s - start_s)};`;
+
+  function scrub(event: PointerEvent & { currentTarget: HTMLElement }) {
+    const axis = event.currentTarget;
+    if (event.type === "pointerdown" && event.button === 0) axis.setPointerCapture(event.pointerId);
+    if (!axis.hasPointerCapture(event.pointerId)) return;
+    const { left, width } = axis.getBoundingClientRect();
+    clock.seek(((event.clientX - left) / width) * clock.duration_s);
+  }
+
+  const cues = segments
+    .filter(({ cue }) => cue !== null)
+    .map((segment) => html`<span class="cue" .style=${span(segment)}>${segment.cue}</span>`);
+  const blocks = segments.map((segment) => block(task, segment, span(segment), segment.id === selectedId));
+  return html`
+    <div class="timeline">
+      ${cues.length > 0 ? lane("Cue", cues) : nothing} ${lane("Seen", blocks)}
+      ${typeof chart === "object" ? chart.element : chart === "waiting" ? nothing : chartNote(chart)}
+      <div
+        class="time-axis"
+        role="slider"
+        tabindex="0"
+        aria-label="Time"
+        aria-valuemin="0"
+        aria-valuemax=${clock.duration_s}
+        aria-valuenow=${clock.time_s}
+        aria-valuetext=${clockTime(clock.time_s)}
+        @pointerdown=${scrub}
+        @pointermove=${scrub}
+      >
+        <div class="playhead" .style=${`left: ${share(clock.time_s)}`}></div>
+      </div>
+    </div>
+  `;
+}
+
+function lane(name: string, content: TemplateResult[]): TemplateResult {
+  return html`<div class="lane">
+    <span class="lane-name">${name}</span>
+    <div class="lane-track">${content}</div>
+  </div>`;
+}
+
+function block(task: Task, segment: ShownSegment, position: string, selected: boolean): TemplateResult {
+  return html`
+    <span
+      class="block ${selected ? "selected" : ""}"
+      .style=${`${position} background-color: ${OUTCOME_COLOURS[outcomeOf(task, segment)]}`}
+    >
+      ${isDoubtful(segment) ? html`<b class="doubt">?</b>` : nothing}${responseLabel(task, segment.observed)}
+    </span>
+  `;
+}
+
+function chartNote(state: "loading" | "failed"): TemplateResult {
+  const text =
+    state === "loading" ? "Loading the chart…" : "The chart didn't load. Reload the page to try again.";
+  return html`<div class="chart chart-note">${text}</div>`;
+}

@@ -1,0 +1,55 @@
+/** Progress bars and alerts that every island shares. */
+
+import { html, nothing, type TemplateResult } from "lit-html";
+import type { ApiFailure } from "../api/failure";
+import type { Job } from "../api/types";
+import { capitalised, percent } from "./format";
+
+export function progressBar(label: string, share: number): TemplateResult {
+  return html`
+    <div class="d-flex justify-content-between gap-3 small text-secondary mb-1">
+      <span>${label}</span><span class="tabular">${percent(share)}</span>
+    </div>
+    <div
+      class="progress progress-sm"
+      role="progressbar"
+      aria-label=${label}
+      aria-valuenow=${Math.round(share * 100)}
+    >
+      <div class="progress-bar" .style=${`width: ${percent(share)}`}></div>
+    </div>
+  `;
+}
+
+export function jobBar(job: Job): TemplateResult {
+  return progressBar(
+    job.state === "queued" ? "Waiting its turn" : capitalised(job.stage) || "Working",
+    job.progress,
+  );
+}
+
+export function alertBox(
+  tone: "danger" | "warning" | "success",
+  content: unknown,
+  action: unknown = nothing,
+): TemplateResult {
+  return html`
+    <div
+      class="alert alert-${tone} align-items-center justify-content-between"
+      role=${tone === "success" ? "status" : "alert"}
+    >
+      <div>${content}</div>
+      ${action}
+    </div>
+  `;
+}
+
+/** Signing in happens in another tab, so that this one keeps what hasn't been sent. */
+export function failureAlert(failure: ApiFailure, advice = ""): TemplateResult {
+  const signIn = html`<a class="btn btn-sm" href="/" target="_blank">Sign in again in a new tab</a>`;
+  return alertBox(
+    failure.kind === "refused" ? "danger" : "warning",
+    `${failure.message} ${advice}`,
+    failure.kind === "signed-out" ? signIn : nothing,
+  );
+}

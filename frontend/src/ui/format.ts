@@ -1,0 +1,27 @@
+/** Values as people read them. */
+
+export const NOT_SEEN = "not seen";
+
+/** As `1:04.25`. */
+export function clockTime(time_s: number, decimals = 2): string {
+  const rounded_s = Number(time_s.toFixed(decimals));
+  const seconds = (rounded_s % 60).toFixed(decimals);
+  return `${Math.floor(rounded_s / 60)}:${seconds.padStart(decimals ? decimals + 3 : 2, "0")}`;
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+/** With at most two decimals, and no zeros at the end. */
+export function amount(value: number): string {
+  return String(Number(value.toFixed(2)));
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
