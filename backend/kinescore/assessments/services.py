@@ -7,7 +7,6 @@ from typing import IO, cast
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
-from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
 from kinescore.accounts.models import User
@@ -18,6 +17,8 @@ from kinescore.studies.consent import require_consent
 from kinescore.studies.models import Participant
 from kinescore_ml.tasks import Cue, Task, check_cues_fit
 from kinescore_ml.video import MAX_BYTES, probe
+
+VIDEO_TOO_LARGE = f"A video can be {MAX_BYTES / 10**9:g} GB at most."
 
 
 @transaction.atomic
@@ -36,7 +37,7 @@ def check_upload(*, session: Session, size_bytes: int) -> None:
     if size_bytes == 0:
         raise ValidationError({"video": "This file is empty."})
     if size_bytes > MAX_BYTES:
-        raise ValidationError({"video": f"A video can be {filesizeformat(MAX_BYTES)} at most."})
+        raise ValidationError({"video": VIDEO_TOO_LARGE})
 
 
 @contextmanager

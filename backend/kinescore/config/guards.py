@@ -10,9 +10,9 @@ from channels.auth import get_user
 from django.conf import settings
 from django.http import parse_cookie
 from django.http.request import split_domain_port, validate_host
-from django.template.defaultfilters import filesizeformat
 from django.urls import Resolver404, resolve
 
+from kinescore.assessments.services import VIDEO_TOO_LARGE
 from kinescore_ml.video import MAX_BYTES
 
 Message = Mapping[str, Any]
@@ -21,7 +21,7 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 App = Callable[..., Awaitable[None]]
 
-MAX_FORM_BYTES = 2 * 1024 * 1024
+MAX_FORM_BYTES = 2 * 10**6
 """For any request but an upload, and for what an upload carries besides its video."""
 
 
@@ -29,11 +29,11 @@ def limit_bodies(app: App) -> App:
     """Django writes a whole body to disk before any view can refuse it, whoever sent it."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        limit, too_large = MAX_FORM_BYTES, f"A request can be {filesizeformat(MAX_FORM_BYTES)} at most."
+        limit, too_large = MAX_FORM_BYTES, f"A request can be {MAX_FORM_BYTES / 10**6:g} MB at most."
         if _is_upload(scope):
             if not await _is_signed_in(scope):
                 return await _refuse(send, HTTPStatus.FORBIDDEN, "Sign in first.")
-            limit, too_large = limit + MAX_BYTES, f"A video can be {filesizeformat(MAX_BYTES)} at most."
+            limit, too_large = limit + MAX_BYTES, VIDEO_TOO_LARGE
         if int(_header(scope, b"content-length") or 0) > limit:
             return await _refuse(send, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, too_large)
 

@@ -35,13 +35,15 @@ def workers_for(queues: Iterable[str]) -> Iterator[None]:
 
 
 def _start(queue: str) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
+    worker = subprocess.Popen(
         # -P keeps the working directory off the import path.
         [sys.executable, "-P", "-m", "kinescore.config.worker", queue],
         stdin=subprocess.PIPE,
         stdout=sys.stderr,
         start_new_session=True,  # Ctrl-C is for the server, which then stops the workers.
     )
+    logger.info("Started the %s worker as process %s", queue, worker.pid)
+    return worker
 
 
 def _stop(worker: subprocess.Popen[bytes]) -> None:

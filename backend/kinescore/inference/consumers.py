@@ -21,7 +21,7 @@ BAD_REQUEST = 4400
 SIGNED_OUT = 4403
 
 
-class ProgressConsumer(AsyncWebsocketConsumer):
+class ProgressConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]  # Channels has no types.
     """Takes `{"recordings": [ids]}`, and sends the state of each at once and whenever it changes."""
 
     def __init__(self) -> None:

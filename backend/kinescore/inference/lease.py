@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
@@ -15,7 +16,7 @@ from django.utils import timezone
 from kinescore.core.periodic import every
 from kinescore.inference.models import Job
 from kinescore.inference.queue import AT_REST, lease_length
-from kinescore.studies.consent import require_consent
+from kinescore.studies.consent import consent_of, require_consent
 
 RENEW_EVERY_S = 0.3
 """A renewal also writes the progress, so this is the pace of the progress bar."""
@@ -32,7 +33,7 @@ class Lease:
         self._row = Job.objects.filter(pk=job.pk, lease=job.lease)
         self._step = ""
         self._progress = 0.0
-        self._lost = False
+        self._stop: Exception | None = None
 
     @classmethod
     def claim(cls, job_id: uuid.UUID) -> Self | None:
@@ -63,15 +64,18 @@ class Lease:
 
     def renew(self) -> None:
         ends_at = timezone.now() + lease_length()
-        self._lost = not self._row.update(lease_ends_at=ends_at, step=self._step, progress=self._progress)
+        if not self._row.update(lease_ends_at=ends_at, step=self._step, progress=self._progress):
+            self._stop = LeaseLostError()
+        elif obstacle := consent_of(self.job.recording.participant).obstacle:
+            self._stop = ValidationError(obstacle)
 
     def begin(self, step: str) -> None:
         self._step = step
 
     def report(self, share: float) -> None:
-        """Cheap enough to call for every frame. It stops the work once the lease is lost."""
-        if self._lost:
-            raise LeaseLostError
+        """Cheap enough to call for every frame. It stops the work once the lease or the consent is gone."""
+        if self._stop:
+            raise self._stop
         self._progress = round(float(share), 3)
 
     @contextmanager

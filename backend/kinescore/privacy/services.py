@@ -13,9 +13,13 @@ def remove_recording(*, recording: Recording) -> None:
     delete_files(recording.pk)
 
 
-def delete_simulated_study(*, study: Study) -> None:
+def require_simulated(study: Study) -> None:
     if not study.simulated:
         raise PermissionDenied("Only a simulated study can be deleted.")
+
+
+def delete_simulated_study(*, study: Study) -> None:
+    require_simulated(study)
     with transaction.atomic():
         ids = list(Recording.objects.filter(session__participant__study=study).values_list("pk", flat=True))
         study.delete()

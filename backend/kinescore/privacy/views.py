@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from kinescore.accounts.selectors import user_of
@@ -26,8 +26,7 @@ def remove_recording(request: HttpRequest, pk: UUID) -> HttpResponse:
 def delete_study(request: HttpRequest, pk: UUID) -> HttpResponse:
     study = find_study(user_of(request), pk, Right.MANAGE)
     if request.method != "POST":
-        if not study.simulated:
-            raise Http404
+        services.require_simulated(study)
         return render(request, "privacy/delete_study.html", {"study": study})
     services.delete_simulated_study(study=study)
     messages.success(request, "The demo study is deleted.")

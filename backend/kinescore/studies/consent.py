@@ -51,4 +51,4 @@ def consent_of(participant: Participant) -> Consent:
 
 def require_consent(participant: Participant) -> None:
     if obstacle := consent_of(participant).obstacle:
-        raise ValidationError(obstacle, code="consent")
+        raise ValidationError(obstacle)

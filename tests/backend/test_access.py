@@ -1,0 +1,150 @@
+"""Every route against every kind of person."""
+
+import pytest
+from django.db import transaction
+from django.urls import URLResolver, get_resolver, reverse
+from websockets.exceptions import InvalidStatus
+
+from kinescore.inference.urls import websocket_urlpatterns
+from kinescore.onboarding.services import setup_token
+from kinescore.studies.models import Role, Study
+from tests.backend.support import chunks_of, open_socket, subscribe
+
+PEOPLE = ("lead", "examiner", "rater", "analyst", "outsider", "stranger")
+
+# A 400 means that the person got as far as the check of the (empty) input; a page then answers 200.
+# fmt: off
+TABLE = [
+    # route              subject        method  lead exam. rater analyst outsider stranger
+    ("health",            None,          "get",  200, 200, 200, 200, 200, 200),
+    ("api-schema",        None,          "get",  200, 200, 200, 200, 200, 200),
+    ("setup",             "token",       "get",  404, 404, 404, 404, 404, 404),
+    ("setup",             "token",       "post", 404, 404, 404, 404, 404, 404),
+    ("account_login",     None,          "get",  302, 302, 302, 302, 302, 200),
+    ("account_logout",    None,          "get",  200, 200, 200, 200, 200, 302),
+    ("account_inactive",  None,          "get",  200, 200, 200, 200, 200, 200),
+    ("home",              None,          "get",  200, 200, 200, 200, 200, 302),
+    ("new-study",         None,          "post", 200, 200, 200, 200, 200, 302),
+    ("study",             "study",       "get",  200, 200, 200, 200, 404, 302),
+    ("scores-csv",        "study",       "get",  200, 403, 403, 200, 404, 302),
+    ("delete-study",      "study",       "get",  200, 403, 403, 403, 404, 302),
+    ("delete-study",      "study",       "post", 302, 403, 403, 403, 404, 302),
+    ("new-participant",   "study",       "post", 200, 200, 403, 403, 404, 302),
+    ("participant",       "participant", "get",  200, 200, 200, 200, 404, 302),
+    ("edit-participant",  "participant", "get",  200, 200, 403, 403, 404, 302),
+    ("edit-participant",  "participant", "post", 200, 200, 403, 403, 404, 302),
+    ("record-permission", "participant", "post", 200, 200, 403, 403, 404, 302),
+    ("record-assent",     "participant", "post", 200, 200, 403, 403, 404, 302),
+    ("new-session",       "participant", "post", 200, 200, 403, 403, 404, 302),
+    ("session",           "session",     "get",  200, 200, 200, 200, 404, 302),
+    ("recording",         "recording",   "get",  200, 200, 200, 200, 404, 302),
+    ("video",             "recording",   "get",  200, 200, 200, 403, 404, 302),
+    ("remove-recording",  "recording",   "get",  200, 200, 403, 403, 404, 302),
+    ("remove-recording",  "recording",   "post", 302, 302, 403, 403, 404, 302),
+    ("api-tasks",         None,          "get",  200, 200, 200, 200, 200, 403),
+    ("api-cues",          "task",        "post", 400, 400, 400, 400, 400, 403),
+    ("api-check-upload",  "session",     "post", 400, 400, 403, 403, 404, 403),
+    ("api-upload",        "session",     "post", 400, 400, 403, 403, 404, 403),
+    ("api-recording",     "recording",   "get",  200, 200, 200, 200, 404, 403),
+    ("api-pose",          "recording",   "get",  200, 200, 200, 200, 404, 403),
+    ("api-pose-frames",   "recording",   "get",  200, 200, 200, 200, 404, 403),
+    ("api-accept",        "recording",   "post", 200, 200, 200, 403, 404, 403),
+    ("api-retry",         "recording",   "post", 200, 200, 200, 403, 404, 403),
+    ("api-rate",          "segment",     "post", 400, 400, 400, 403, 404, 403),
+]
+# fmt: on
+SOCKETS = {"ws-progress": ("state", "state", "state", "state", "silence", "refused")}
+
+
+def _names(patterns):
+    for pattern in patterns:
+        yield from _names(pattern.url_patterns) if isinstance(pattern, URLResolver) else [pattern.name]
+
+
+@pytest.fixture
+def url_of(scored):
+    subjects = {
+        "token": setup_token(),
+        "task": "htks-1",
+        "study": scored.study.pk,
+        "participant": scored.participant.pk,
+        "session": scored.session.pk,
+        "recording": scored.pk,
+        "segment": scored.prediction.segments.first().pk,
+    }
+    return lambda route, subject: reverse(route, args=[subjects[subject]] if subject else [])
+
+
+def test_the_tables_list_every_route():
+    assert set(_names(get_resolver().url_patterns)) == {row[0] for row in TABLE}
+    assert set(_names(websocket_urlpatterns)) == set(SOCKETS)
+
+
+@pytest.mark.parametrize("row", TABLE, ids=lambda row: f"{row[2]} {row[0]}")
+def test_route(row, url_of, client_of):
+    route, subject, method, *expected = row
+    Study.objects.update(simulated=True)  # Only such a study can be deleted.
+    statuses = {}
+    for person in PEOPLE:
+        with transaction.atomic():
+            response = client_of(person).generic(method.upper(), url_of(route, subject))
+            statuses[person] = response.status_code
+            transaction.set_rollback(True)
+    assert statuses == dict(zip(PEOPLE, expected, strict=True))
+    if statuses["stranger"] == 302:
+        assert response.url.startswith(reverse("account_login"))
+
+
+@pytest.mark.parametrize("route", SOCKETS)
+def test_socket(route, address, headers_of, queued):
+    def outcome(person):
+        try:
+            with open_socket(address, headers_of(person)) as socket:
+                subscribe(socket, queued)
+                socket.recv(timeout=30 if person in Role.values else 1)
+        except InvalidStatus:
+            return "refused"
+        except TimeoutError:
+            return "silence"
+        return "state"
+
+    assert tuple(map(outcome, PEOPLE)) == SOCKETS[route]
+
+
+@pytest.mark.parametrize(("person", "sees"), [("examiner", True), ("rater", False), ("analyst", False)])
+def test_names_and_birth_dates_reach_only_those_who_enrol(person, sees, url_of, client_of):
+    client = client_of(person)
+    responses = [
+        client.get(url_of(route, subject)) for route, subject, method, *_ in TABLE if method == "get"
+    ]
+    everything = b"".join(b"".join(chunks_of(r)) if r.streaming else r.content for r in responses)
+    secrets = [b"Firstname", b"Lastname", b"Guardianname", b"2018-03-20", b"20 Mar 2018"]
+    assert [secret in everything for secret in secrets] == [sees] * len(secrets)
+
+
+@pytest.mark.parametrize(("person", "finds"), [("examiner", True), ("rater", False)])
+def test_a_search_by_name_works_only_for_those_who_see_names(person, finds, child, client_of):
+    page = client_of(person).get(child.study.get_absolute_url(), {"q": "lastname"})
+    assert (child.code in page.text) == finds
+
+
+def test_an_analyst_is_offered_no_video_and_no_rating(scored, client_of):
+    recording = client_of("analyst").get(reverse("api-recording", args=[scored.pk])).json()
+    assert (recording["video_url"], recording["can_see_video"], recording["can_rate"]) == (None, False, False)
+
+
+def test_the_list_of_studies_holds_only_ones_own(study, client_of):
+    page = client_of("outsider").get("/").text
+    assert "Another study" in page
+    assert study.name not in page
+
+
+def test_no_cache_may_keep_a_response(url_of, lead):
+    for route, subject, *_ in TABLE:
+        assert "no-store" in lead.get(url_of(route, subject))["Cache-Control"], route
+
+
+def test_a_write_needs_the_csrf_token(url_of, client_of):
+    client = client_of("lead", enforce_csrf_checks=True)
+    assert client.post(url_of("api-accept", "recording")).status_code == 403
+    assert "The form has expired" in client.post(url_of("remove-recording", "recording")).text
