@@ -89,7 +89,9 @@ def look_at(runtime: Runtime, looks: Sequence[Look]) -> list[Body | None]:
     return [_read(*parts) for parts in zip(looks, cuts, *runtime.run(BODY, cuts), strict=True)]
 
 
-def _read(look: Look, cut: Image, landmarks: Floats, presence: Floats, heat: Floats, metres: Floats) -> Body | None:
+def _read(
+    look: Look, cut: Image, landmarks: Floats, presence: Floats, heat: Floats, metres: Floats
+) -> Body | None:
     if presence[0] < _MIN_PRESENCE:
         return None
     landmarks = landmarks.reshape(-1, 5)[: _COUNT + 2]  # After the joints come two points that frame them.

@@ -57,7 +57,8 @@ def choose_child(scene: Scene, performance: Callable[[PoseSequence], float] = li
     if any(merit[child] - merit[rival] < _CLEAR_LEAD for rival in rivals):
         doubt = "More than one person in the picture could be the child."
     elif any(
-        heights[rival] < _SMALLER * heights[child] and in_view_s[rival] > in_view_s[child] / 2 for rival in rivals
+        heights[rival] < _SMALLER * heights[child] and in_view_s[rival] > in_view_s[child] / 2
+        for rival in rivals
     ):
         doubt = "Somebody in the picture is smaller than the person who was followed."
     elif len(followed) > 1:

@@ -48,7 +48,9 @@ def _needs_a_look(span: Span) -> bool:
         return bool(span.pictures and (before or after))
     moves = np.linalg.norm(after.image_xy[MAIN] - before.image_xy[MAIN], axis=1)
     visible = np.maximum(before.confidence[MAIN], after.confidence[MAIN]) > 0.5
-    return after.time_s - before.time_s > _MIN_GAP_S and bool((moves * visible).max() > _MAX_MOVE * after.size)
+    return after.time_s - before.time_s > _MIN_GAP_S and bool(
+        (moves * visible).max() > _MAX_MOVE * after.size
+    )
 
 
 def _middle(span: Span) -> Look:

@@ -27,7 +27,9 @@ def settle(runtime: Runtime, looks: Sequence[Look]) -> list[Body | None]:
     return bodies
 
 
-def second_looks(runtime: Runtime, looks: Sequence[Look], bodies: Sequence[Body | None], sizes: Sequence[float]) -> list[Body | None]:
+def second_looks(
+    runtime: Runtime, looks: Sequence[Look], bodies: Sequence[Body | None], sizes: Sequence[float]
+) -> list[Body | None]:
     """Replace each unclear body by a clearer one from an upright framing, if there is one.
 
     In a deep bend the trunk points at the floor, and the usual framing turns over with it. Left to itself,

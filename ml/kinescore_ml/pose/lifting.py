@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from kinescore_ml.pose.skeleton import FEET, INDEX, JOINTS, OPPOSITE, pair
+from kinescore_ml.pose.skeleton import ANKLE_TO_SHOULDER, FEET, INDEX, JOINTS, OPPOSITE, pair
 from kinescore_ml.pose.track import CONFIDENCE, IMAGE, NETWORK_HEIGHT_M, SHAPE, Track
 from kinescore_ml.types import Floats
 
@@ -25,10 +25,12 @@ _TREE = (
 )
 _PARENTS, _CHILDREN = np.array(_TREE).T
 _TWINS = [_CHILDREN.tolist().index([*OPPOSITE, _HIPS, _NECK][child]) for child in _CHILDREN]
-_LEG_AND_TRUNK = [_CHILDREN.tolist().index(joint) for joint in (_NECK, INDEX["left_knee"], INDEX["left_ankle"])]
+_LEG_AND_TRUNK = [
+    _CHILDREN.tolist().index(joint) for joint in (_NECK, INDEX["left_knee"], INDEX["left_ankle"])
+]
 
-_ANKLE_TO_SHOULDER = 0.78
-"""As a share of a person's height."""
+_DEPTH_DOUBT = 16
+"""The variance of the network's depths, over that of its places in the picture."""
 _FOCAL_LENGTH = 0.8
 """As a share of the picture's longer side: a phone's main camera. Only the distance walked hangs on it."""
 _MAX_SAMPLES = 2000
@@ -52,20 +54,22 @@ class Build:
         joints = np.concatenate([track.joints[::step] for track in tracks])
         size = np.concatenate([track.size[::step] for track in tracks])
         points = _facing_camera(joints, size)
-        bones_m = np.median(np.linalg.norm(points[:, _CHILDREN] - points[:, _PARENTS], axis=2), axis=0)
+        bones = points[:, _CHILDREN] - points[:, _PARENTS]
+        # Errors in depth only ever lengthen a bone. Its length in the picture, when lying across it, is truer.
+        in_space_m = np.median(np.linalg.norm(bones, axis=2), axis=0)
+        in_picture_m = np.percentile(np.linalg.norm(bones[..., :2], axis=2), 90, axis=0)
+        bones_m = np.clip(in_picture_m, 0.85 * in_space_m, in_space_m)
         bones_m = (bones_m + bones_m[_TWINS]) / 2
-        growth = height_m * _ANKLE_TO_SHOULDER / bones_m[_LEG_AND_TRUNK].sum() if height_m else 1.0
+        growth = height_m * ANKLE_TO_SHOULDER / bones_m[_LEG_AND_TRUNK].sum() if height_m else 1.0
         feet_seen = joints[:, pair("ankle"), CONFIDENCE].max(axis=1) > 0.5
-        return cls(bones_m, _upright(points[feet_seen]), float(np.median(size)), float(growth))
+        return cls(
+            bones_m, _upright(_with_bones(points[feet_seen], bones_m)), float(np.median(size)), float(growth)
+        )
 
     def lift(self, joints: Floats, size: Floats, image_size: tuple[int, int]) -> Floats:
         """[T, J, 3] metres, from rows [T, J, 6] of a track, and the person's height in pixels [T]."""
         points = _facing_camera(joints, size)
-        bones = points[:, _CHILDREN] - points[:, _PARENTS]
-        bones *= (self.bones_m / (np.linalg.norm(bones, axis=2) + 1e-9))[..., None]
-        for bone, (parent, child) in enumerate(_TREE):
-            points[:, child] = points[:, parent] + bones[:, bone]
-        xyz_m = points[:, : len(JOINTS)] @ self.upright.T
+        xyz_m = _with_bones(points, self.bones_m)[:, : len(JOINTS)] @ self.upright.T
 
         hips_x = joints[:, pair("hip"), IMAGE.start].mean(axis=1) - image_size[0] / 2
         nearer = _FOCAL_LENGTH * max(image_size) * (1 / self.size - 1 / size)
@@ -80,6 +84,25 @@ def _facing_camera(joints: Floats, size: Floats) -> Floats:
     points = np.concatenate([flat, joints[..., SHAPE][..., 2:]], axis=2) * [1, -1, -1]
     middles = [points[:, pair(part)].mean(axis=1, keepdims=True) for part in ("hip", "shoulder")]
     return np.asarray(np.concatenate([points, *middles], axis=1) - middles[0])
+
+
+def _with_bones(points: Floats, lengths_m: Floats) -> Floats:
+    """The nearest body that has these bones. Depth, which is known least well, gives way most."""
+    bones = points[:, _CHILDREN] - points[:, _PARENTS]
+    flat, deep = (bones[..., :2] ** 2).sum(axis=2), bones[..., 2] ** 2 + 1e-6
+    # The nearest point of a sphere in this measure: find by halving the factor that scales the depth.
+    low, high = np.full(flat.shape, -5.0), np.full(flat.shape, 1.0)
+    for _ in range(9):
+        depth_factor = np.exp(middle := (low + high) / 2)
+        flat_factor = 1 / (1 + (1 / depth_factor - 1) / _DEPTH_DOUBT)
+        too_long = flat * flat_factor**2 + deep * depth_factor**2 > lengths_m**2
+        low, high = np.where(too_long, low, middle), np.where(too_long, middle, high)
+    bones *= np.stack([flat_factor, flat_factor, depth_factor], axis=2)
+    bones *= (lengths_m / (np.linalg.norm(bones, axis=2) + 1e-9))[..., None]
+    built = points.copy()
+    for bone, (parent, child) in enumerate(_TREE):
+        built[:, child] = built[:, parent] + bones[:, bone]
+    return built
 
 
 def _upright(points: Floats) -> Floats:

@@ -46,7 +46,11 @@ class Scene:
                 joints = smooth_at(track.time_s, track.joints, at_s)
                 image_xy[frames] = joints[:, order, IMAGE]
                 confidence[frames] = joints[:, order, CONFIDENCE].clip(0, 1)
-                xyz_m[frames] = build.lift(joints, np.interp(at_s, track.time_s, size), self.image_size)[:, order]
+                xyz_m[frames] = build.lift(joints, np.interp(at_s, track.time_s, size), self.image_size)[
+                    :, order
+                ]
         if mirrored:
             xyz_m[..., 0] *= -1
-        return PoseSequence(self.time_s, image_xy, xyz_m, confidence, self.image_size, self.duration_s, self.made_by)
+        return PoseSequence(
+            self.time_s, image_xy, xyz_m, confidence, self.image_size, self.duration_s, self.made_by
+        )

@@ -32,7 +32,9 @@ class Search:
         self._scale = _THUMBNAIL_SIDE / max(width, height)
         self._size = (math.ceil(width * self._scale), math.ceil(height * self._scale))
         x, y = (np.indices(self._size[::-1])[::-1].reshape(2, -1) + 0.5) / self._scale
-        inside = np.array([np.maximum(abs(x - tile.x), abs(y - tile.y)) < tile.side / 2 for tile in self._tiles])
+        inside = np.array(
+            [np.maximum(abs(x - tile.x), abs(y - tile.y)) < tile.side / 2 for tile in self._tiles]
+        )
         self._cover = (inside / inside.sum(axis=1, keepdims=True)).astype(np.float32)
         self._stir = np.zeros(len(self._tiles))
         self._urge = np.zeros(len(self._tiles))
@@ -59,7 +61,9 @@ class Search:
         still = _STILL_URGE * (10 if missing else 1)
         self._urge += step_s * (still + 10 * np.minimum(self._stir / _STIRRED_SHARE, 1))
         self._allowance = min(self._allowance + step_s * rate, max(1, step_s * rate))
-        due = [tile for tile in np.argsort(-self._urge)[: int(self._allowance + 1e-6)] if self._urge[tile] > 0.5]
+        due = [
+            tile for tile in np.argsort(-self._urge)[: int(self._allowance + 1e-6)] if self._urge[tile] > 0.5
+        ]
         self._allowance -= len(due)
         self._stir[due] = self._urge[due] = 0
         return [self._tiles[tile] for tile in due]

@@ -32,6 +32,9 @@ MAIN = [INDEX[name] for name in ("nose", *both("shoulder", "elbow", "wrist", "hi
 
 FEET = [INDEX[name] for name in both("ankle", "heel", "foot_index")]
 
+ANKLE_TO_SHOULDER = 0.78
+"""The length of shin, thigh and trunk together, as a share of a person's height."""
+
 _CHAINS = (
     ("hip", "shoulder", "elbow", "wrist", "index"),
     ("hip", "knee", "ankle", "heel", "foot_index", "ankle"),

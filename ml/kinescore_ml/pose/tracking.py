@@ -118,7 +118,9 @@ class _Tracker:
     def _newcomers(self, key: Picture) -> list[Body]:
         known = self._bodies
         self._lost = [body for body in self._lost[-MAX_PEOPLE:] if key.time_s - body.time_s < _RETRY_S]
-        for lost, body in zip(self._lost[:], settle(self._runtime, [Look(key, at.region) for at in self._lost]), strict=True):
+        for lost, body in zip(
+            self._lost[:], settle(self._runtime, [Look(key, at.region) for at in self._lost]), strict=True
+        ):
             if body and _is_new(body, known, _CLARITY_TO_FIND_AGAIN) and body.continues(lost):
                 known.append(body)
                 self._lost.remove(lost)
@@ -148,14 +150,21 @@ class _Tracker:
 
 
 def _unlikeness(person: _Followed, body: Body | None) -> float:
-    return colour_distance(person.colours, body.colours) + person.body.distance(body) - body.clarity if body else np.inf
+    return (
+        colour_distance(person.colours, body.colours) + person.body.distance(body) - body.clarity
+        if body
+        else np.inf
+    )
 
 
 def _is_among(body: Body, others: Sequence[Body]) -> bool:
     """Whether this is one of the others again, or the network's poor misreading of one of them."""
     return any(
         other.distance(body) < _SAME_BODY
-        or (body.clarity < other.clarity - 0.15 and math.dist(body.region[:2], other.region[:2]) < 0.2 * other.size)
+        or (
+            body.clarity < other.clarity - 0.15
+            and math.dist(body.region[:2], other.region[:2]) < 0.2 * other.size
+        )
         for other in others
     )
 

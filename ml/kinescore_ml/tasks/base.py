@@ -10,6 +10,11 @@ from kinescore_ml.pose import PoseSequence
 
 Status = Literal["scored", "partial", "unscorable"]
 
+NO_RESPONSE = "none"
+"""The child was in view, and made no response. That is not the same as `None`, which is "not seen"."""
+
+_REVIEW_BELOW = 0.8
+
 
 class Cue(NamedTuple):
     time_s: float
@@ -50,6 +55,14 @@ class Segment:
     needs_review: bool
     evidence: str
 
+    @classmethod
+    def judged(cls, observation: Observation, confidence: float, evidence: str) -> Self:
+        return cls(observation, round(min(confidence, 0.99), 2), confidence < _REVIEW_BELOW, evidence)
+
+    @classmethod
+    def unseen(cls, observation: Observation, evidence: str) -> Self:
+        return cls(observation, None, True, evidence)
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -59,6 +72,21 @@ class Prediction:
     reason: str | None
     """Unless the status is `scored`: what was missing, in words that a person can act on."""
     segments: tuple[Segment, ...]
+
+    @classmethod
+    def of(cls, segments: Sequence[Segment], problems: Sequence[str | None]) -> Self:
+        """The first problem, if there is one, is the reason."""
+        reason = next(filter(None, problems), None)
+        anything_seen = any(segment.observation.observed for segment in segments)
+        status: Status = "unscorable" if not anything_seen else "partial" if reason else "scored"
+        return cls(status, reason, tuple(segments))
+
+    def doubted(self, reason: str | None) -> Self:
+        """With a doubt about the whole recording, which changes no observation."""
+        if not reason or self.status == "unscorable":
+            return self
+        segments = tuple(replace(segment, needs_review=True) for segment in self.segments)
+        return type(self)("partial", f"{self.reason} {reason}" if self.reason else reason, segments)
 
 
 @dataclass(frozen=True)
@@ -101,8 +129,19 @@ class Task(ABC):
     def measures(self) -> tuple[Measure, ...]:
         """The keys of `scores`, the main one first."""
 
+    def predict(self, pose: PoseSequence, cues: Sequence[Cue] = ()) -> Prediction:
+        for cue in cues:
+            if cue.cue not in self.cues:
+                raise BadInputError(f"“{cue.cue}” is an unknown cue in {self.name}.")
+        return self._predict(pose, sorted(cues)).doubted(pose.doubt)
+
     @abstractmethod
-    def predict(self, pose: PoseSequence, cues: Sequence[Cue] = ()) -> Prediction: ...
+    def _predict(self, pose: PoseSequence, cues: Sequence[Cue]) -> Prediction: ...
+
+    def performance(self, prediction: Prediction) -> float:
+        """From 0 to 1: how far this person was doing the task at all, rightly or wrongly."""
+        responses = sum(at.observation.observed not in (None, NO_RESPONSE) for at in prediction.segments)
+        return min(2 * responses / max(len(prediction.segments), 1), 1)
 
     def expected(self, cue: str | None) -> str | None:
         """The right response to a cue."""

@@ -15,7 +15,9 @@ MAX_CUES = 2000
 
 _TIME_HEADERS = {"times", "time", "timesec", "timeseconds", "seconds"}
 _CUE_HEADERS = {"cue", "cues"}
-_TIME = re.compile(r"(?:(?:(\d{1,2}):)?(\d{1,3}):)?(\d{1,6}(?:\.\d*)?|\.\d+)(?:e([+-]?\d{1,2}))? ?s?", re.ASCII)
+_TIME = re.compile(
+    r"(?:(?:(\d{1,2}):)?(\d{1,3}):)?(\d{1,6}(?:\.\d*)?|\.\d+)(?:e([+-]?\d{1,2}))? ?s?", re.ASCII
+)
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 
 
@@ -109,7 +111,9 @@ def _row(number: int, line: str, separator: str, time: int, word: int, width: in
 def _seconds(text: str) -> float:
     match = _TIME.fullmatch(text.replace(",", ".").casefold().removeprefix("+"))
     if not match:
-        raise BadInputError(f"“{text[:60]}” is not a time. Write seconds from the start, like 12.5 or 0:12.5.")
+        raise BadInputError(
+            f"“{text[:60]}” is not a time. Write seconds from the start, like 12.5 or 0:12.5."
+        )
     hours, minutes, seconds, exponent = (group or "0" for group in match.groups())
     return round(3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}e{exponent}"), 6)
 

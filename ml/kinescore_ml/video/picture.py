@@ -72,7 +72,9 @@ class Picture:
 
     def whole(self, size: tuple[int, int]) -> Image:
         """The whole picture as an RGB image of `size` (width, height)."""
-        return self.cut(np.eye(2, 3) * [[self.display.width / size[0]], [self.display.height / size[1]]], size)
+        return self.cut(
+            np.eye(2, 3) * [[self.display.width / size[0]], [self.display.height / size[1]]], size
+        )
 
     @cached_property
     def _planes(self) -> list[NDArray[Any]]:

@@ -19,7 +19,9 @@ import openvino as ov  # noqa: E402
 class OpenVinoRuntime:
     def __init__(self) -> None:
         self._core = ov.Core()
-        self._precision = "bf16" if "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
+        self._precision = (
+            "bf16" if "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
+        )
         self.name = f"openvino-{self._precision}"
         self._local = threading.local()
 
@@ -37,5 +39,9 @@ class OpenVinoRuntime:
         steps.input().tensor().set_element_type(ov.Type.u8)
         scale = 255 / (1 - network.black)
         steps.input().preprocess().convert_element_type(ov.Type.f32).mean(-network.black * scale).scale(scale)
-        settings = {"INFERENCE_PRECISION_HINT": self._precision, "INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+        settings = {
+            "INFERENCE_PRECISION_HINT": self._precision,
+            "INFERENCE_NUM_THREADS": 1,
+            "ENABLE_CPU_PINNING": False,
+        }
         return self._core.compile_model(steps.build(), "CPU", settings)

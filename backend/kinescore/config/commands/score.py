@@ -1,0 +1,51 @@
+"""`kinescore score`: one recording, with no database."""
+
+import json
+from pathlib import Path
+
+from kinescore.config.commands.terminal import progress_line
+from kinescore_ml.errors import BadInputError
+from kinescore_ml.scoring import Result, score_file
+from kinescore_ml.tasks import Cue, Task, get_task, read_cues
+from kinescore_ml.tasks.cues import MAX_BYTES
+
+
+def run(*, recording: Path, task: str, cues: Path | None, as_json: bool) -> None:
+    declared = get_task(task)
+    given = _read(cues, declared) if cues else ()
+    with progress_line() as progress:
+        result = score_file(recording, declared, given, progress)
+    print(json.dumps(result.as_dict(), allow_nan=False) if as_json else _table(result))
+
+
+def _read(path: Path, task: Task) -> tuple[Cue, ...]:
+    try:
+        with path.open("rb") as file:
+            return read_cues(file.read(MAX_BYTES + 1), task)
+    except OSError as error:
+        raise BadInputError(f"Can't read {path}: {error.strerror}.") from error
+
+
+def _table(result: Result) -> str:
+    report = result.as_dict()
+    lines = [f"{result.task.title}: {report['status']}, provisional", *filter(None, [report["reason"]]), ""]
+    for measure in result.task.measures:
+        value = report["scores"][measure.name]
+        lines.append(
+            f"{measure.label}: {'no value' if value is None else f'{value:g} {measure.unit}'}".rstrip()
+        )
+    row = "{:>7} {:>7}  {:<10} {:<11} {:>6}  {:<6}  {}".format
+    lines += ["", row("start_s", "end_s", "cue", "observed", "points", "review", "evidence")]
+    lines += [
+        row(
+            f"{segment['start_s']:.2f}",
+            f"{segment['end_s']:.2f}",
+            segment["cue"] or "-",
+            segment["observed"] or "not seen",
+            "-" if segment["points"] is None else segment["points"],
+            "yes" if segment["needs_review"] else "no",
+            segment["evidence"],
+        )
+        for segment in report["segments"]
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,102 @@
+"""A pose as scorers measure it: in the picture's plane, in body heights, and knowing what was in view."""
+
+import numpy as np
+
+from kinescore_ml.pose import PoseSequence
+from kinescore_ml.pose.skeleton import ANKLE_TO_SHOULDER, INDEX, MAIN, pair
+from kinescore_ml.pose.smoothing import running_median
+from kinescore_ml.tasks.signals import bridged, filled_in, runs
+from kinescore_ml.types import Floats, Mask
+from kinescore_ml.wording import clock
+
+MIN_FRAMES_A_SECOND = 10
+NOBODY = (
+    "Nobody was found in the picture. Check that it is the right video, and that the whole child is in view."
+)
+
+_SCALE_WINDOW_S = 4.0
+_BLINK_S = 0.25
+_MAX_FRAME_GAP_S = 1.0
+
+
+class Figure:
+    """One camera measures across the picture several times better than in depth, so contact is judged there."""
+
+    def __init__(self, pose: PoseSequence) -> None:
+        """Somebody must be seen in the pose."""
+        self.pose = pose
+        self.time_s = pose.time_s
+        self.ends_s = np.append(pose.time_s[1:], pose.duration_s)
+        """[T] When each frame gives way to the next."""
+        seen = pose.seen
+        self.seen = bridged(self.time_s, seen, _BLINK_S) & (self.ends_s - self.time_s < _MAX_FRAME_GAP_S)
+
+        chain = pose.xyz_m[:, [pair(part) for part in ("shoulder", "hip", "knee", "ankle")]][seen]
+        lengths_m = np.linalg.norm(np.diff(chain, axis=1), axis=3).sum(axis=1)
+        self.height_m = float(np.median(lengths_m)) / ANKLE_TO_SHOULDER
+        spreads = [
+            np.linalg.norm(of[:, MAIN, :2][seen].std(axis=1), axis=1) for of in (pose.image_xy, pose.xyz_m)
+        ]
+        per_m = running_median(self.time_s[seen], spreads[0] / spreads[1], _SCALE_WINDOW_S)
+        self._height_px = np.interp(self.time_s, self.time_s[seen], per_m) * self.height_m
+        # Measuring from the feet keeps a change of scale from looking like movement.
+        feet = pose.image_xy[:, pair("ankle")].mean(axis=1).T
+        origin = np.column_stack(
+            [running_median(self.time_s, filled_in(self.time_s, at), 2.0) for at in feet]
+        )
+        moved = np.cumsum(np.diff(origin, axis=0, prepend=origin[:1]) / self._height_px[:, None], axis=0)
+        self._origin, self._moved = origin, moved
+
+    def points(self, part: str) -> Floats:
+        """[T, 2, 2] The left and the right one, to the right and up, with gaps filled by lines."""
+        offsets = (self.pose.image_xy[:, pair(part)] - self._origin[:, None]) / self._height_px[:, None, None]
+        points = ((offsets + self._moved[:, None]) * [1, -1]).reshape(-1, 4)
+        return np.column_stack([filled_in(self.time_s, column) for column in points.T]).reshape(-1, 2, 2)
+
+    def confidence(self, part: str) -> Floats:
+        """[T, 2]"""
+        return np.nan_to_num(self.pose.confidence[:, pair(part)])
+
+    def in_picture(self, part: str) -> Mask:
+        """[T] Whether at least one of the pair is inside the picture, if perhaps hidden."""
+        points = self.pose.image_xy[:, pair(part)]
+        inside = ((points >= 0) & (points < self.pose.image_size)).all(axis=2).any(axis=1)
+        return bridged(self.time_s, inside, _BLINK_S) & self.seen
+
+    def above_floor(self, joint: str) -> Floats:
+        """[T] In three dimensions, which tell a raised foot from one that is further away."""
+        return filled_in(self.time_s, self.pose.xyz_m[:, INDEX[joint], 1]) / self.height_m
+
+    def frames(self, start_s: float, end_s: float) -> slice:
+        """The frames that are on the screen at some moment from the start up to the end."""
+        return slice(
+            int(np.searchsorted(self.ends_s, start_s, "right")), int(np.searchsorted(self.time_s, end_s))
+        )
+
+    def seconds(self, frames: slice) -> float:
+        return float(self.ends_s[frames.stop - 1] - self.time_s[frames.start])
+
+    def first_absence(self, within: slice, parts: dict[str, str], longer_than_s: float) -> str | None:
+        """In words, when the child or one of the parts, given by joint and name, first goes missing."""
+        absences = [(~self.seen, "The child is not in view")]
+        absences += [
+            (self.seen & ~self.in_picture(part), f"The {name} are out of the picture")
+            for part, name in parts.items()
+        ]
+        found = []
+        for missing, words in absences:
+            for run in runs(missing[within]):
+                run = slice(within.start + run.start, within.start + run.stop)
+                if self.seconds(run) > longer_than_s:
+                    found.append((self.time_s[run.start], f"{words} from {clock(self.time_s[run.start])}."))
+        return min(found)[1] if found else None
+
+
+def too_few_frames(pose: PoseSequence) -> str | None:
+    rate = len(pose.time_s) / pose.duration_s
+    if rate > 0.95 * MIN_FRAMES_A_SECOND:
+        return None
+    return (
+        f"The video has {rate:.0f} frames a second, so quick movements may be missed. "
+        f"Record at {MIN_FRAMES_A_SECOND} or more."
+    )

@@ -1,0 +1,195 @@
+"""Head-Toes-Knees-Shoulders: told to touch one part, the child must touch its pair."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from kinescore_ml.pose import PoseSequence
+from kinescore_ml.tasks.base import NO_RESPONSE, Cue, Measure, Observation, Prediction, Segment, Task
+from kinescore_ml.tasks.figure import NOBODY, Figure, too_few_frames
+from kinescore_ml.tasks.reaches import REACH, Reaches, Stop
+from kinescore_ml.tasks.signals import sureness
+from kinescore_ml.wording import clock
+
+SELF_CORRECTED = "self_corrected"
+
+_REACTION_S = 0.1
+_STAYS_S = 1.5
+_IN_PASSING_S = 0.5
+_MIN_WINDOW_S = 1.0
+_NO_CUES = "There are no cues, so the touches can't be given points. Add the time and word of each cue."
+
+
+class Htks(Task):
+    version = 1
+    responses = {**{part: part.capitalize() for part in REACH}, NO_RESPONSE: "No touch"}
+    qualities = {SELF_CORRECTED: "Self-corrected"}
+    max_points = 2
+
+    def __init__(self, name: str, form: Mapping[str, Any]) -> None:
+        super().__init__(name, form)
+        self._pairs: dict[str, str] = {
+            told: meant for a, b in form["pairs"] for told, meant in ((a, b), (b, a))
+        }
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        return tuple(self._pairs)
+
+    @property
+    def measures(self) -> tuple[Measure, ...]:
+        return (
+            Measure("total", "Total", "points"),
+            Measure("items_seen", "Items seen"),
+            Measure("points_seen", "Points on items seen", "points"),
+            Measure("self_corrections", "Self-corrections"),
+            Measure("mean_latency_s", "Mean time to touch", "s"),
+        )
+
+    def expected(self, cue: str | None) -> str | None:
+        return None if cue is None else self._pairs[cue]
+
+    def points(self, observation: Observation) -> int | None:
+        if observation.cue is None or observation.observed is None:
+            return None
+        if observation.observed != self.expected(observation.cue):
+            return 0
+        return 1 if SELF_CORRECTED in observation.qualities else 2
+
+    def scores(self, observations: Sequence[Observation]) -> dict[str, float | None]:
+        points = [earned for earned in map(self.points, observations) if earned is not None]
+        latencies_s = [at.measures["latency_s"] for at in observations if "latency_s" in at.measures]
+        if not points:
+            return dict.fromkeys(measure.name for measure in self.measures)
+        return {
+            "total": sum(points) if len(points) == len(observations) else None,
+            "items_seen": len(points),
+            "points_seen": sum(points),
+            "self_corrections": points.count(1),
+            "mean_latency_s": round(fmean(latencies_s), 2) if latencies_s else None,
+        }
+
+    def _predict(self, pose: PoseSequence, cues: Sequence[Cue]) -> Prediction:
+        ends_s = [*(cue.time_s for cue in cues[1:]), pose.duration_s]
+        items = [
+            Observation(at, max(at, end), cue, None) for (at, cue), end in zip(cues, ends_s, strict=False)
+        ]
+        if not pose.seen.any():
+            return Prediction.of([Segment.unseen(item, "Nobody is in view.") for item in items], [NOBODY])
+
+        figure = Figure(pose)
+        reaches = Reaches(figure)
+        stops, of_each_hand = reaches.of_both_hands(), reaches.of_each_hand()
+        if not cues:
+            touches = [_uncued(stop) for stop in stops if stop.touched]
+            return Prediction("partial", _NO_CUES, tuple(touches))
+        read = [self._read(figure, item, stops, of_each_hand) for item in items]
+        prediction = Prediction.of([segment for segment, _ in read], [problem for _, problem in read])
+        return prediction.doubted(too_few_frames(pose))
+
+    def _read(
+        self, figure: Figure, item: Observation, stops: Sequence[Stop], of_each_hand: Sequence[Stop]
+    ) -> tuple[Segment, str | None]:
+        """The item's segment, and what kept it from being seen in full."""
+        segment = self._response(item, stops)
+        if segment.observation.observed == NO_RESPONSE:
+            single = self._response(item, [stop for stop in of_each_hand if stop.distance < 0.8])
+            if single.observation.observed != NO_RESPONSE:
+                segment = Segment.judged(single.observation, 0.5, f"With one hand only. {single.evidence}")
+        touched = segment.observation.observed != NO_RESPONSE
+
+        if not touched and figure.pose.duration_s - item.start_s < _MIN_WINDOW_S:
+            ended = f"The recording ends at {clock(figure.pose.duration_s)}, before the last response."
+            return Segment.unseen(item, "The recording has ended."), ended
+        frames = figure.frames(item.start_s, item.end_s)
+        problem = figure.first_absence(frames, {"ear": "ears", "wrist": "hands", "ankle": "feet"}, 0.4)
+        if not problem:
+            return segment, None
+        # A touch in view stands, unless the hands may have gone on to another out of view.
+        hands_unseen_s = (figure.ends_s - figure.time_s)[frames][~figure.in_picture("wrist")[frames]].sum()
+        stooped = any(stop.effort < -1 for stop in _within(item, stops))
+        if not touched and (hands_unseen_s > 0.4 or stooped):
+            return Segment.unseen(item, problem), problem
+        return replace(segment, needs_review=True, evidence=f"{segment.evidence} {problem}"), problem
+
+    def _response(self, item: Observation, stops: Sequence[Stop]) -> Segment:
+        stops = _within(item, stops)
+        moves = [stop for stop in stops if stop.start_s > item.start_s + _REACTION_S]
+        touches = [stop for stop in moves if stop.touched]
+        if not touches:
+            return _without_a_move(item, stops, moves)
+
+        final = touches[-1]
+        clear = _clearness(final)
+        if len(touches) > 1 and _is_in_passing(final, touches[-2]):
+            final, clear = touches[-2], 0.6
+        evidence = f"{_describe(final)} at {final.start_s:.1f} s."
+        qualities: frozenset[str] = frozenset()
+        earlier = [stop for stop in moves if stop.start_s < final.start_s and stop.touched != final.touched]
+        if final.touched == self.expected(item.cue) and earlier:
+            wrong = max(earlier, key=_wrongness)
+            clear = min(clear, sureness(abs(_wrongness(wrong) - 1) / 0.4))
+            if _wrongness(wrong) > 1:
+                qualities = frozenset({SELF_CORRECTED})
+                way = f"to the {wrong.touched}" if wrong.touched else "up" if wrong.effort > 0 else "down"
+                evidence += f" They first went {way}, at {wrong.start_s:.1f} s."
+        latency = {"latency_s": round(final.start_s - item.start_s, 2)}
+        return Segment.judged(
+            replace(item, observed=final.touched, qualities=qualities, measures=latency), clear, evidence
+        )
+
+
+def _within(item: Observation, stops: Sequence[Stop]) -> list[Stop]:
+    return [stop for stop in stops if stop.end_s > item.start_s and stop.start_s < item.end_s]
+
+
+def _without_a_move(item: Observation, stops: Sequence[Stop], moves: Sequence[Stop]) -> Segment:
+    """No touch was begun after the cue. Hands that already rest on a part, and stay there, have touched it."""
+    window_s = item.end_s - item.start_s
+    clear = min((sureness((stop.distance - 1) / 0.3) for stop in moves), default=0.99)
+    for resting in (stop for stop in stops if stop.touched):
+        stayed_s = min(resting.end_s, item.end_s) - item.start_s
+        if stayed_s > min(_STAYS_S, 0.6 * window_s):
+            clear = _clearness(resting) if stayed_s > 0.9 * window_s else 0.6
+            return Segment.judged(
+                replace(item, observed=resting.touched), clear, f"{_describe(resting)} from before the cue."
+            )
+        clear = min(clear, 0.7)
+    if any(stop.turn * stop.effort > 1 for stop in moves):
+        return Segment.judged(
+            replace(item, observed=NO_RESPONSE), min(clear, 0.7), "The hands moved, but stopped on no part."
+        )
+    return Segment.judged(replace(item, observed=NO_RESPONSE), clear, "The hands stopped on no part.")
+
+
+def _uncued(touch: Stop) -> Segment:
+    observation = Observation(touch.start_s, touch.end_s, None, touch.touched)
+    return Segment.judged(observation, _clearness(touch), f"{_describe(touch)}.")
+
+
+def _is_in_passing(touch: Stop, earlier: Stop) -> bool:
+    """A short pause on the way back to rest, as when a child pushes up from the knees."""
+    on_the_way = (earlier.touched, touch.touched) in (("toes", "knees"), ("head", "shoulders"))
+    brief = touch.end_s - touch.start_s < min(_IN_PASSING_S, earlier.end_s - earlier.start_s)
+    return on_the_way and touch.turn == 0 and brief
+
+
+def _wrongness(stop: Stop) -> float:
+    """Above 1 for a move towards a wrong part: a stop on it, or a turn back from well on the way to it."""
+    if stop.turn:
+        return max(stop.turn * stop.effort, 2 - stop.distance)
+    if stop.touched:
+        return min(2 - stop.distance, 0.6 + 2.5 * (stop.end_s - stop.start_s))
+    return min(abs(stop.effort), 0.9)  # A pause is no self-correction, but is worth a second look.
+
+
+def _clearness(touch: Stop) -> float:
+    return sureness(min((1 - touch.distance) / 0.25, touch.lead / 0.35))
+
+
+def _describe(touch: Stop) -> str:
+    return f"The hands are on the {touch.nearest}"
+
+
+SCORER = Htks

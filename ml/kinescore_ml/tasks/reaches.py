@@ -1,0 +1,143 @@
+"""Where the hands stop, and what they touch there.
+
+Hands pass the knees on the way to the toes, and the shoulders on the way to the head, so nearness alone
+says nothing. Only a turn or a pause in the hands' height counts.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from kinescore_ml.pose.smoothing import running_median
+from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.tasks.signals import runs, turning_points, velocity
+from kinescore_ml.types import Floats
+
+REACH = {"head": 0.12, "shoulders": 0.10, "knees": 0.115, "toes": 0.135}
+"""How near the middle of the hand comes to each part's joint in a touch. All lengths are in body heights."""
+
+_TURN = 0.06
+_STOP_DEPTH = 0.035
+_PAUSE_SPEED = 0.22
+"""As a share of the top speed before it, and after it."""
+_RAISED = 0.3
+"""As a share of the way from the hips to the shoulders."""
+_STOOPED = 0.055
+
+
+@dataclass(frozen=True)
+class Stop:
+    start_s: float
+    end_s: float
+    height: float
+    turn: int
+    """1 where the hands stop rising to fall, -1 where they stop falling to rise, 0 for a pause on the way."""
+    nearest: str
+    distance: float
+    """To the nearest part, as a share of its `REACH`."""
+    lead: float
+    """How much further off the next part is, in the same units."""
+    effort: float
+    """How far from standing at ease: above 1 is clearly raised, and below -1 clearly stooped."""
+
+    @property
+    def touched(self) -> str | None:
+        return self.nearest if self.distance < 1 else None
+
+
+class Reaches:
+    def __init__(self, figure: Figure) -> None:
+        self._figure = figure
+        hands = sum(figure.points(part) for part in ("wrist", "index", "pinky")) / np.float64(3)
+        self._distances = _distances(figure, hands)
+        ankles_y = running_median(figure.time_s, figure.points("ankle")[..., 1].min(axis=1), 2.0)
+        self._heights = hands[..., 1] - ankles_y[:, None]
+        hips, shoulders = (
+            figure.points(part)[..., 1].mean(axis=1) - ankles_y for part in ("hip", "shoulder")
+        )
+        standing = np.percentile(shoulders[figure.seen], 90)
+        raised = np.maximum(self._heights - hips[:, None], 0) / (
+            _RAISED * np.percentile(shoulders - hips, 90)
+        )
+        stooped = np.maximum(standing - shoulders, 0)[:, None] / _STOOPED
+        self._efforts = np.where(raised > 1, raised, np.where(stooped > raised, -stooped, raised))
+
+    def of_both_hands(self) -> list[Stop]:
+        # Seen from the side, the far hand is a guess.
+        confidence = self._figure.confidence("wrist").mean(axis=0) + 0.05
+        return self._stops(confidence / confidence.sum())
+
+    def of_each_hand(self) -> list[Stop]:
+        return sorted(
+            (stop for hand in np.eye(2) for stop in self._stops(hand)), key=lambda stop: stop.start_s
+        )
+
+    def _stops(self, weights: Floats) -> list[Stop]:
+        time_s, height = self._figure.time_s, self._heights @ weights
+        distances, effort = self._distances @ weights, self._efforts @ weights
+        stops = []
+        for seen in runs(self._figure.in_picture("wrist")):
+            for frames, turn in _halts(time_s[seen], height[seen]):
+                frames = slice(seen.start + frames.start, seen.start + frames.stop)
+                typical = np.percentile(distances[frames], 35, axis=0)
+                first, second = np.argsort(typical)[:2]
+                stop = Stop(
+                    start_s=float(time_s[frames.start]),
+                    end_s=float(self._figure.ends_s[frames.stop - 1]),
+                    height=float(np.median(height[frames])),
+                    turn=turn,
+                    nearest=list(REACH)[first],
+                    distance=float(typical[first]),
+                    lead=float(typical[second] - typical[first]),
+                    effort=float(np.median(effort[frames])),
+                )
+                stops.append(stop)
+        return stops
+
+
+def _distances(figure: Figure, hands: Floats) -> Floats:
+    """[T, parts, 2] From each hand to each part, as a share of its reach."""
+    ears, neck = (figure.points(part).mean(axis=1, keepdims=True) for part in ("ear", "shoulder"))
+    head = ears + 0.03 * (ears - neck) / (np.linalg.norm(ears - neck, axis=2, keepdims=True) + 1e-6)
+    toes = (2 * figure.points("foot_index") + figure.points("ankle")) / 3
+    targets = {
+        "head": head,
+        "shoulders": figure.points("shoulder"),
+        "knees": figure.points("knee"),
+        "toes": toes,
+    }
+    columns = []
+    for part, reach in REACH.items():
+        same, crossed = (np.linalg.norm(hands - targets[part][:, ::step], axis=2) for step in (1, -1))
+        columns.append(np.where((crossed.sum(axis=1) < same.sum(axis=1))[:, None], crossed, same) / reach)
+    return np.stack(columns, axis=1)
+
+
+def _halts(time_s: Floats, height: Floats) -> list[tuple[slice, int]]:
+    """The frames around each turn and each pause, in order, with `Stop.turn`."""
+    speed = np.abs(velocity(time_s, height))
+    turns = turning_points(height, _TURN)
+    halts = []
+    for index, frame in enumerate(turns):
+        before, after = turns[max(index - 1, 0)], turns[min(index + 1, len(turns) - 1)]
+        within = slice(before if index else 0, after + 1 if after != frame else len(height))
+        rising = np.sign(2 * height[frame] - height[before] - height[after])
+        halts.append((_level_with(height, frame, within, _STOP_DEPTH if rising else np.inf), int(rising)))
+    for (left, _), (right, _) in pairwise(halts[:]):
+        between = slice(left.stop, right.start)
+        rates = speed[between]
+        top = np.minimum(np.maximum.accumulate(rates), np.maximum.accumulate(rates[::-1])[::-1])
+        covered = 0
+        for slow in runs(rates < _PAUSE_SPEED * top):
+            middle = left.stop + (slow.start + slow.stop) // 2
+            if middle >= covered:
+                halts.append((_level_with(height, middle, between, _STOP_DEPTH / 2), 0))
+                covered = halts[-1][0].stop
+    return sorted(halts, key=lambda halt: halt[0].start)
+
+
+def _level_with(height: Floats, frame: int, within: slice, depth: float) -> slice:
+    """From the first to the last frame, between two turns, that is as high as this one."""
+    level = np.flatnonzero(np.abs(height[within] - height[frame]) < depth)
+    return slice(within.start + int(level[0]), within.start + int(level[-1]) + 1)
