@@ -17,7 +17,8 @@ export function csrfToken(): string {
 }
 
 export async function failureOf(status: number, body: unknown): Promise<ApiFailure> {
-  if (status === 0 || status >= 500) return ApiFailure.unreachable();
+  if (status === 0) return ApiFailure.unreachable();
+  if (status >= 500) return new ApiFailure("unreachable", `The server ran into a problem (${status}).`);
   if (status === 403) {
     // A missing sign-in and a missing right both answer 403, but anyone signed in may list the tasks.
     const probe = await api.GET("/api/tasks/").catch(() => null);

@@ -1,6 +1,7 @@
 /** Why a call to the API came to nothing, in words for the person who made it. */
 
-export type FailureKind = "unreachable" | "signed-out" | "refused";
+/** Only a refusal is final: the other kinds may pass, so the same call is worth making again. */
+type FailureKind = "unreachable" | "signed-out" | "refused";
 
 export class ApiFailure extends Error {
   constructor(

@@ -5,8 +5,12 @@ import type { Clock } from "./playback/clock";
 import { ROUNDING_S } from "./playback/frames";
 import type { ShownSegment, Store } from "./store";
 
+function contains({ start_s, end_s }: Segment, time_s: number): boolean {
+  return start_s <= time_s + ROUNDING_S && time_s + ROUNDING_S < end_s;
+}
+
 export function segmentAt<T extends Segment>(segments: T[], time_s: number): T | undefined {
-  return segments.findLast(({ start_s, end_s }) => start_s <= time_s + ROUNDING_S && time_s < end_s);
+  return segments.findLast((segment) => contains(segment, time_s));
 }
 
 export class Selection {
@@ -43,16 +47,18 @@ export class Selection {
     if (neighbour) this.choose(neighbour);
   }
 
-  /**
-   * Moves to the segment under the playhead, with two exceptions. In a timed task the rater takes the
-   * playhead outside a segment to find its ends. And a playing video must not change the segment under a
-   * pointer that is about to rate it.
-   */
+  /** Moves to the segment under the playhead. Between segments it stays, so that their ends can be moved. */
   followClock(): void {
-    const { time_s, playing } = this.clock;
-    if (time_s === this.#followed_s) return;
+    const { time_s, target_s, playing } = this.clock;
+    const { segments } = this.store.recording;
+    const under = segmentAt(segments, time_s);
+    const passing = under !== segmentAt(segments, target_s);
+    if (time_s === this.#followed_s || passing) return;
     this.#followed_s = time_s;
-    if (this.store.recording.task.timed || (this.aiming && playing)) return;
-    this.#id = segmentAt(this.store.recording.segments, time_s)?.id ?? this.#id;
+
+    // A playing video must not change the segment under a pointer that is about to rate it.
+    if (this.aiming && playing) return;
+    const { segment } = this;
+    if (under && !(segment && contains(segment, time_s))) this.#id = under.id;
   }
 }

@@ -23,7 +23,12 @@ export class Clock {
 
   /** When the frame on show starts. */
   get time_s(): number {
-    return this.#frames?.start_s(this.#frames.at(this.#shown_s)) ?? this.#shown_s;
+    return this.#frameStart_s(this.#shown_s);
+  }
+
+  /** As `time_s`, but during a seek it is already where the picture will be. */
+  get target_s(): number {
+    return this.#frameStart_s(this.#source.position_s);
   }
 
   get playing(): boolean {
@@ -73,10 +78,14 @@ export class Clock {
   step(frameCount: number): void {
     const frames = this.#frames;
     if (!frames) return;
-    // Counting from where a seek is going lets quick presses add up.
-    const from = frames.at(this.playing ? this.#shown_s : this.#source.position_s);
     this.pause();
+    // Counting from where a seek is going lets quick presses add up.
+    const from = frames.at(this.#source.position_s);
     this.#source.seek(frames.middle_s(frames.clamp(from + frameCount)));
+  }
+
+  #frameStart_s(time_s: number): number {
+    return this.#frames?.start_s(this.#frames.at(time_s)) ?? time_s;
   }
 
   readonly #report = (shown_s: number): void => {

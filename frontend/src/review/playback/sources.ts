@@ -13,19 +13,22 @@ export interface Source {
 }
 
 export class VideoSource implements Source {
+  #shown_s = 0;
+  #sought_s: number | null = null;
+
   constructor(
     private readonly video: HTMLVideoElement,
     report: Report,
   ) {
     // `currentTime` runs ahead of the picture; only this callback tells which frame is presented.
-    let shown_s = 0;
     const presented: VideoFrameRequestCallback = (_now, { mediaTime }) => {
       video.requestVideoFrameCallback(presented);
-      shown_s = mediaTime;
-      report(shown_s);
+      this.#shown_s = mediaTime;
+      report(mediaTime);
     };
     video.requestVideoFrameCallback(presented);
-    for (const event of ["play", "pause"]) video.addEventListener(event, () => report(shown_s));
+    video.addEventListener("play", () => (this.#sought_s = null));
+    for (const event of ["play", "pause"]) video.addEventListener(event, () => report(this.#shown_s));
   }
 
   get playing(): boolean {
@@ -33,7 +36,8 @@ export class VideoSource implements Source {
   }
 
   get position_s(): number {
-    return this.video.currentTime;
+    // A pause can leave `currentTime` a frame away from the picture, and a step from there would skip one.
+    return this.playing ? this.video.currentTime : (this.#sought_s ?? this.#shown_s);
   }
 
   play(): void {
@@ -46,6 +50,7 @@ export class VideoSource implements Source {
   }
 
   seek(time_s: number): void {
+    this.#sought_s = this.playing ? null : time_s;
     this.video.currentTime = time_s;
   }
 }

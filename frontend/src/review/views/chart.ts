@@ -5,12 +5,12 @@ import type { Recording, Segment } from "../../api/types";
 import { amount, NOT_SEEN } from "../../ui/format";
 import { OUTCOME_COLOURS, outcomeOf } from "./wording";
 
-/** Must equal `--gutter` in review.css, so that the playhead crosses both at the same moment. */
+/** Must equal `--gutter` in player.css, so that the playhead crosses both at the same moment. */
 const GUTTER_PX = 64;
 const INK = "#5b6472";
 
 export class ScoreChart {
-  readonly element = Object.assign(document.createElement("div"), { className: "chart", role: "img" });
+  readonly element = Object.assign(document.createElement("div"), { className: "score-chart", role: "img" });
   #segments: Segment[] | null = null;
 
   show(recording: Recording): void {
@@ -18,7 +18,7 @@ export class ScoreChart {
     this.#segments = recording.segments;
     const unit = recording.task.max_points === null ? "Seconds" : "Points";
     const values = recording.segments.map((segment) => valueOf(recording, segment));
-    this.element.ariaLabel = `${unit} for each segment: ${values.map(labelOf).join(", ")}`;
+    this.element.ariaLabel = `${unit} for each segment: ${labelsOf(recording, values).join(", ")}`;
     void Plotly.react(this.element, [bars(recording, values)], layout(recording, unit, values), {
       staticPlot: true,
       responsive: true,
@@ -33,18 +33,22 @@ function valueOf({ task }: Recording, segment: Segment): number | null {
 }
 
 /** Plotly reads text as markup, so it is given only numbers and fixed words. */
-function labelOf(value: number | null): string {
-  return value === null ? NOT_SEEN : amount(value);
+function labelsOf({ segments }: Recording, values: (number | null)[]): string[] {
+  return values.map((value, index) => {
+    if (value !== null) return amount(value);
+    return segments[index]?.observed === null ? NOT_SEEN : "no cue";
+  });
 }
 
-function bars({ task, segments }: Recording, values: (number | null)[]): Data {
+function bars(recording: Recording, values: (number | null)[]): Data {
+  const { task, segments } = recording;
   return {
     type: "bar",
     x: segments.map(({ start_s, end_s }) => (start_s + end_s) / 2),
     width: segments.map(({ start_s, end_s }) => (end_s - start_s) * 0.94),
     // Plotly drops the label of a bar that has no height at all.
     y: values.map((value) => value ?? 0),
-    text: values.map(labelOf),
+    text: labelsOf(recording, values),
     textposition: "outside",
     constraintext: "none",
     cliponaxis: false,

@@ -105,7 +105,7 @@ function qualityToggle(
     ? segment.qualities.filter((other) => other !== name)
     : [...segment.qualities, name];
   return html`
-    <label class="form-check m-0">
+    <label class="form-check">
       <input
         class="form-check-input"
         type="checkbox"

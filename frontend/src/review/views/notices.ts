@@ -29,5 +29,5 @@ export function connectionNotice({ outbox, failure }: Store): unknown {
 function failedJob(store: Store, job: Job, heading: string): unknown {
   if (job.state !== "failed") return nothing;
   const retry = html`<button class="btn btn-sm" @click=${() => store.retryJobs()}>Try again</button>`;
-  return alertBox("danger", html`<b>${heading}</b> ${job.error}`, retry);
+  return alertBox("danger", html`<b>${heading}</b> ${job.error}`, store.recording.can_rate ? retry : nothing);
 }

@@ -8,7 +8,10 @@ import {
   CylinderGeometry,
   DirectionalLight,
   Fog,
-  GridHelper,
+  DataTexture,
+  MeshBasicMaterial,
+  PlaneGeometry,
+  RepeatWrapping,
   HemisphereLight,
   Mesh,
   MeshLambertMaterial,
@@ -23,7 +26,7 @@ import { type Bone, type Joint, type Pose, type Side, SIDE_COLOURS } from "../pl
 
 const BACKGROUND = "#111a2b";
 const UP = new Vector3(0, 1, 0);
-const FLOOR_M = 12;
+const FLOOR_M = 20;
 const TILE_M = 0.25;
 /** From the child: to one side and a little above, which shows the depth that the video can't. */
 const VIEW_DIRECTION = new Vector3(0.55, 0.25, 1).normalize();
@@ -35,6 +38,10 @@ export class PoseScene {
   readonly #controls: OrbitControls;
   readonly #joints = new Map<Joint, Mesh>();
   readonly #bones = new Map<Bone, Mesh>();
+  readonly #head = new Mesh(
+    new SphereGeometry(0.075, 20, 14),
+    new MeshLambertMaterial({ color: SIDE_COLOURS.middle }),
+  );
   #frame: number | null = null;
 
   /** Null where the browser has no WebGL. */
@@ -73,6 +80,11 @@ export class PoseScene {
       mesh.visible = Boolean(from?.visible && to?.visible);
       if (from && to) stretch(mesh, from.position, to.position);
     }
+    const [left, right] = [...this.#joints]
+      .filter(([{ name }]) => name.endsWith("_ear"))
+      .map(([, mesh]) => mesh);
+    this.#head.visible = Boolean(left?.visible && right?.visible);
+    if (left && right) this.#head.position.lerpVectors(left.position, right.position, 0.5);
     this.#render();
   }
 
@@ -83,10 +95,9 @@ export class PoseScene {
   #buildRoom(): void {
     const sun = new DirectionalLight("white", 1.5);
     sun.position.set(1, 3, 2);
-    const floor = new GridHelper(FLOOR_M, FLOOR_M / TILE_M, "#51617d", "#36435c");
     this.#scene.background = new Color(BACKGROUND);
-    this.#scene.fog = new Fog(BACKGROUND, 4, 9);
-    this.#scene.add(new HemisphereLight("white", "#64748b", 2), sun, floor);
+    this.#scene.fog = new Fog(BACKGROUND, 3, 7);
+    this.#scene.add(new HemisphereLight("white", "#64748b", 2), sun, tiledFloor());
   }
 
   #buildFigure(): void {
@@ -98,7 +109,7 @@ export class PoseScene {
     for (const joint of this.pose.joints)
       this.#joints.set(joint, part(joint.side === "right" ? cube : ball, joint.side));
     for (const bone of this.pose.bones) this.#bones.set(bone, part(rod, bone.side));
-    this.#scene.add(...this.#joints.values(), ...this.#bones.values());
+    this.#scene.add(this.#head, ...this.#joints.values(), ...this.#bones.values());
   }
 
   /** Takes in everywhere that the child goes, so that the camera needn't move during the recording. */
@@ -131,6 +142,22 @@ export class PoseScene {
   #render(): void {
     this.#renderer.render(this.#scene, this.#camera);
   }
+}
+
+function tiledFloor(): Mesh {
+  const [light, dark] = [
+    [255, 255, 255, 255],
+    [175, 175, 175, 255],
+  ];
+  const map = new DataTexture(new Uint8Array([...light, ...dark, ...dark, ...light]), 2, 2);
+  map.wrapS = map.wrapT = RepeatWrapping;
+  map.repeat.setScalar(FLOOR_M / (2 * TILE_M));
+  map.needsUpdate = true;
+  const plane = new PlaneGeometry(FLOOR_M, FLOOR_M).rotateX(-Math.PI / 2);
+  // It hides nothing: a toe that is estimated a little below the floor must still show.
+  const floor = new Mesh(plane, new MeshBasicMaterial({ map, color: "#334059", depthWrite: false }));
+  floor.renderOrder = -1;
+  return floor;
 }
 
 /** Lays a rod of unit height between two points. */

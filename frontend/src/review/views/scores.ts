@@ -49,7 +49,7 @@ function mainScore({ scores, machine_scores }: Recording, measure: Measure): Tem
     <span class="text-secondary">
       ${value === null ? nothing : measure.maximum === null ? measure.unit : `of ${reading(measure, measure.maximum)}`}
     </span>
-    ${value === byMachine ? nothing : html`<div class="small text-secondary">Machine: ${reading(measure, byMachine)}</div>`}
+    ${value === byMachine ? nothing : html`<span class="small text-secondary ms-2">Machine: ${reading(measure, byMachine)}</span>`}
   `;
 }
 

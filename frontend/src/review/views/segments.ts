@@ -34,7 +34,7 @@ function columnsOf(task: Task): Column[] {
       shown: task.max_points !== null,
       cell: ({ points, unsaved }) => (unsaved ? "…" : (points ?? BLANK)),
     },
-    { heading: "Sure", cell: ({ confidence }) => (confidence === null ? BLANK : percent(confidence)) },
+    { heading: "Confidence", cell: ({ confidence }) => (confidence === null ? BLANK : percent(confidence)) },
     { heading: "State", cell: stateBadge },
   ];
   return columns.filter(({ shown = true }) => shown);

@@ -70,5 +70,5 @@ function block(task: Task, segment: ShownSegment, position: string, selected: bo
 function chartNote(state: "loading" | "failed"): TemplateResult {
   const text =
     state === "loading" ? "Loading the chart…" : "The chart didn't load. Reload the page to try again.";
-  return html`<div class="chart chart-note">${text}</div>`;
+  return html`<div class="score-chart chart-note">${text}</div>`;
 }

@@ -15,9 +15,9 @@ export const OUTCOME_COLOURS: Record<Outcome, string> = {
   unseen: "#d5dae1",
 };
 
-export function outcomeOf(task: Task, { observed, points }: Segment): Outcome {
+export function outcomeOf(task: Task, { expected, observed, points }: Segment): Outcome {
   if (observed === null) return "unseen";
-  if (points === null) return "unpointed";
+  if (points === null) return expected === null || observed === expected ? "unpointed" : "zero";
   if (points === 0) return "zero";
   return points === task.max_points ? "full" : "part";
 }

@@ -1,0 +1,1 @@
+"""kinescore in a real browser, against the real server and worker."""
