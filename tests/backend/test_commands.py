@@ -22,8 +22,7 @@ KINESCORE = Path(sys.executable).with_name("kinescore")
 class Installation:
     def __init__(self, folder: Path):
         self.folder, self.home, self.log = folder, folder / "data", folder / "serve.log"
-        env = {**os.environ, "KINESCORE_HOME": str(self.home), "KINESCORE_JOB_LEASE_S": "4"}
-        del env["DJANGO_SETTINGS_MODULE"]
+        env = {**os.environ, "KINESCORE_HOME": str(self.home)}
         self.options = {"env": env, "cwd": folder, "umask": 0o022, "text": True}
 
     def run(self, *arguments):
@@ -138,7 +137,14 @@ def test_the_workers_end_with_the_server(stop, with_demo):
     assert server.returncode == (-stop if stop == signal.SIGKILL else 0)
 
 
+def test_the_demo_shares_its_jobs_with_a_running_server(installation):
+    with installation.serving():
+        assert installation.run("demo").returncode == 0
+        assert installation.query("SELECT state, attempts FROM inference_job") == [("done", 1)] * 4
+
+
 def test_a_killed_workers_job_is_finished_by_its_successor(installation):
+    installation.options["env"]["KINESCORE_JOB_LEASE_S"] = "4"
     with installation.serving() as server:
         link = re.search(r"/setup/\w+/", server.stdout.readline())[0]
         assert (

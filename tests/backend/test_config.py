@@ -20,6 +20,14 @@ def test_pages_allow_no_inline_or_foreign_script(lead):
     assert "script-src" not in policy
 
 
+def test_a_crash_shows_a_plain_page(client_of, monkeypatch):
+    monkeypatch.setattr("kinescore.studies.selectors.list_studies", lambda *_: 1 / 0)
+    response = client_of("lead", raise_request_exception=False).get("/")
+    assert response.status_code == 500
+    assert "Something went wrong" in response.text
+    assert "division" not in response.text
+
+
 def test_another_host_name_is_refused(client, db):
     assert client.get("/healthz", headers={"Host": "example.org"}).status_code == 400
 

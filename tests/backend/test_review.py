@@ -67,7 +67,10 @@ def test_accepting_before_scoring_accepts_nothing(queued, accept):
 
 def test_a_partial_recording_is_scored_once_its_gaps_are_rated(partial, rate):
     halfway = rate(partial, 1, "head")
-    assert (halfway["status"], halfway["reason"]) == ("partial", "No response was seen in segment 3.")
+    assert (halfway["status"], halfway["reason"]) == (
+        "partial",
+        "The child's response can't be seen in segment 3.",
+    )
     done = rate(partial, 2, "toes")
     assert (done["status"], done["reason"], done["scores"]["total"]) == ("scored", None, 6)
 
@@ -83,11 +86,23 @@ def test_a_rater_can_say_that_a_response_cannot_be_seen(scored, rate):
 
 def test_a_hold_follows_the_raters_times(submit, rate):
     recording = submit("one-foot-left")
-    held = next(iter(recording.task.responses))
     finish(recording, [(None, None)], "unscorable", "nobody is in the picture")
-    assert rate(recording, 0, held, start_s=0.5, end_s=2.75)["scores"]["hold_s"] == 2.25
-    answer = rate(recording, 0, held, start_s=1)
+    assert rate(recording, 0, "hold", start_s=0.5, end_s=2.75)["scores"]["hold_s"] == 2.25
+    answer = rate(recording, 0, "hold", start_s=1)
     assert (answer["status"], answer["scores"]["hold_s"]) == ("scored", 1.75)
+
+
+def test_a_hold_stays_partial_for_as_long_as_it_is_cut_short(submit, rate):
+    recording = finish(submit("one-foot-left"), [(None, "hold")], "partial", "the foot is still up")
+    recording.prediction.segments.update(qualities=["cut_short"], measures={"sway_pct": 1})
+    assert rate(recording, 0, "hold", qualities=["cut_short"], end_s=2)["reason"] == "the foot is still up"
+    assert rate(recording, 0, "hold")["status"] == "scored"
+
+
+def test_ratings_cannot_make_up_for_missing_cues(queued, rate):
+    finish(queued, [(None, "head")], "partial", "there are no cues")
+    answer = rate(queued, 0, "toes")
+    assert (answer["status"], answer["reason"]) == ("partial", "there are no cues")
 
 
 @pytest.mark.parametrize(
@@ -97,7 +112,7 @@ def test_a_hold_follows_the_raters_times(submit, rate):
         ({"observed": "head", "qualities": ["graceful"]}, "not a quality"),
         ({"observed": "head", "start_s": 2, "end_s": 1}, "before it starts"),
         ({"observed": "head", "end_s": 99}, "ends at 3.00 s"),
-        ({"observed": "head", "end_s": "nan"}, ""),
+        ({"observed": "head", "start_s": -1}, "0 s or later"),
     ],
 )
 def test_a_senseless_rating_is_refused(rating, cause, scored, rate):

@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import logging
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
+from django.db import DatabaseError
 
 from kinescore.inference.models import Job
 from kinescore.inference.serializers import JobSerializer, SubscriptionSerializer
@@ -19,6 +22,9 @@ FIELDS: dict[str, str] = {Job.Kind.SCORING: "job", Job.Kind.VIDEO: "video_job"}
 
 BAD_REQUEST = 4400
 SIGNED_OUT = 4403
+TRY_AGAIN = 4503
+
+logger = logging.getLogger(__name__)
 
 
 class ProgressConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]  # Channels has no types.
@@ -27,39 +33,51 @@ class ProgressConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]  # Channel
     def __init__(self) -> None:
         super().__init__()
         self._last_sent: dict[UUID, str | None] = {}
+        self._subscribed = asyncio.Event()
         self._poller: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
-        if self.scope["user"].is_authenticated:
-            await self.accept()
-        else:
+        if not self.scope["user"].is_authenticated:
             await self.close()
+            return
+        await self.accept()
+        self._poller = asyncio.create_task(self._poll())
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         ids = _subscribed_ids(text_data or "")
         if ids is None or len(self._last_sent.keys() | ids) > MAX_WATCHED:
             await self.close(BAD_REQUEST)
             return
-        self._stop_polling()
         self._last_sent.update(dict.fromkeys(ids))
-        self._poller = asyncio.create_task(self._poll())
+        self._subscribed.set()
 
     async def disconnect(self, code: int) -> None:
-        self._stop_polling()
-
-    def _stop_polling(self) -> None:
         if self._poller:
             self._poller.cancel()
 
     async def _poll(self) -> None:
-        while (states := await database_sync_to_async(self._read)(list(self._last_sent))) is not None:
-            for pk, state in states.items():
-                message = json.dumps({"id": str(pk), **state})
-                if message != self._last_sent[pk]:
-                    await self.send(message)
-                    self._last_sent[pk] = message
-            await asyncio.sleep(POLL_EVERY_S)
-        await self.close(SIGNED_OUT)
+        try:
+            while await self._send_changes():
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(POLL_EVERY_S):
+                        await self._subscribed.wait()
+                self._subscribed.clear()
+        except DatabaseError:
+            # A closed socket makes the page connect again; a silent one would look like a stuck job.
+            logger.exception("Progress can't be read")
+            await self.close(TRY_AGAIN)
+        else:
+            await self.close(SIGNED_OUT)
+
+    async def _send_changes(self) -> bool:
+        """False once the user has signed out."""
+        states = await database_sync_to_async(self._read)(list(self._last_sent))
+        for pk, state in (states or {}).items():
+            message = json.dumps({"id": str(pk), **state}, sort_keys=True)
+            if message != self._last_sent[pk]:
+                self._last_sent[pk] = message
+                await self.send(message)
+        return states is not None
 
     def _read(self, ids: list[UUID]) -> dict[UUID, dict[str, Any]] | None:
         """Access is decided anew each time, since a socket can outlive a role or a sign-in."""

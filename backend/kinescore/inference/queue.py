@@ -48,7 +48,7 @@ def sweep() -> None:
     requeue(abandoned.filter(attempts__lt=MAX_ATTEMPTS))
     abandoned.filter(attempts__gte=MAX_ATTEMPTS).update(
         state=Job.State.FAILED,
-        error=f"The work was cut off {MAX_ATTEMPTS} times. The computer may be short of memory.",
+        error=f"The work was cut off {MAX_ATTEMPTS} times: kinescore was stopped, or ran out of memory.",
         **AT_REST,
     )
     for kind in Job.Kind:

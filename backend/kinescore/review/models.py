@@ -15,9 +15,8 @@ class Rating(HistoryEntry, Observed):
     def __str__(self) -> str:
         return f"Rating of {self.segment}"
 
-    @property
-    def observation(self) -> Observation:
-        return self.segment.observation.corrected(
+    def laid_over(self, machine: Observation) -> Observation:
+        return machine.corrected(
             start_s=self.start_s,
             end_s=self.end_s,
             observed=self.observed,

@@ -3,15 +3,18 @@
 Scores are never stored. Pages, API and exports all compute them here, so they can't disagree.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.http import Http404
 
 from kinescore.assessments.models import Recording
 from kinescore.inference.models import Job, Prediction, Segment
+from kinescore.review.models import Rating
 from kinescore_ml.tasks import Measure, Observation, Task
 
 
@@ -24,9 +27,9 @@ class ReviewedSegment:
     rated: bool
 
     @classmethod
-    def of(cls, segment: Segment, task: Task) -> "ReviewedSegment":
-        newest = next(iter(segment.ratings.all()), None)
-        return cls(task, segment, segment.observation, (newest or segment).observation, newest is not None)
+    def of(cls, task: Task, segment: Segment, rating: Rating | None) -> Self:
+        machine = segment.observation
+        return cls(task, segment, machine, rating.laid_over(machine) if rating else machine, bool(rating))
 
     @property
     def corrected(self) -> bool:
@@ -108,21 +111,32 @@ class Result:
             numbers = ", ".join(str(segment.stored.index + 1) for segment in unseen)
             return (
                 "unscorable" if len(unseen) == len(self.segments) else "partial",
-                f"No response was seen in segment{'s' if len(unseen) > 1 else ''} {numbers}.",
+                f"The child's response can't be seen in segment{'s' if len(unseen) > 1 else ''} {numbers}.",
             )
 
-        filled_gaps = any(segment.machine.observed is None for segment in self.segments)
-        answered = status == "scored" or filled_gaps or not self.provisional
-        return ("scored", None) if answered and self.main_score is not None else ("partial", reason)
+        return ("scored", None) if status == "scored" or self._doubt_is_answered else ("partial", reason)
+
+    @property
+    def _doubt_is_answered(self) -> bool:
+        """Whether people have supplied what the machine lacked, given that no segment is unseen."""
+        if self.main_score is None:
+            return False
+        if any(segment.machine.observed is None for segment in self.segments):
+            return True
+        lacked = [name for name, value in self.machine_scores.items() if value is None]
+        return not self.provisional and (not lacked or any(self.scores[name] is not None for name in lacked))
 
 
 def results_of(recordings: QuerySet[Recording]) -> list[Result]:
     """Takes the same few queries however many recordings there are."""
     # Jobs are read before what they store: one that is seen as done then always has its prediction.
     loaded = recordings.select_related("session__participant__study").prefetch_related(
-        "jobs", "prediction__pose", "prediction__segments__ratings"
+        "jobs", "prediction__pose", "prediction__segments"
     )
-    return [_result(recording) for recording in loaded]
+    ratings = Rating.objects.filter(segment__prediction__recording__in=list(loaded)).order_by("id")
+    newest = {rating.segment_id: rating for rating in ratings}
+    # A recording without jobs was removed between two of these queries.
+    return [_result(recording, newest) for recording in loaded if recording.jobs.all()]
 
 
 def result_of(recording: Recording) -> Result:
@@ -132,7 +146,7 @@ def result_of(recording: Recording) -> Result:
     raise Http404
 
 
-def _result(recording: Recording) -> Result:
+def _result(recording: Recording, ratings: Mapping[UUID, Rating]) -> Result:
     jobs = {job.kind: job for job in recording.jobs.all()}
     prediction: Prediction | None = getattr(recording, "prediction", None)
     segments = prediction.segments.all() if prediction else ()
@@ -141,5 +155,5 @@ def _result(recording: Recording) -> Result:
         job=jobs[Job.Kind.SCORING],
         video_job=jobs[Job.Kind.VIDEO],
         prediction=prediction,
-        segments=tuple(ReviewedSegment.of(segment, recording.task) for segment in segments),
+        segments=tuple(ReviewedSegment.of(recording.task, each, ratings.get(each.pk)) for each in segments),
     )

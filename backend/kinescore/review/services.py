@@ -37,7 +37,7 @@ def rate_segment(
         by=by,
     )
     with bad_input_in():
-        recording.task.check(rating.observation)
+        recording.task.check(rating.laid_over(segment.observation))
     if rating.end_s > max(recording.duration_s, segment.end_s) + ROUNDING_S:
         raise ValidationError({"end_s": f"The recording ends at {recording.duration_s:.2f} s."})
     rating.save()

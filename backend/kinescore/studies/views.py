@@ -5,7 +5,7 @@ from django.core.paginator import Paginator
 from django.forms import Form, model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from kinescore.accounts.selectors import user_of
 from kinescore.core.forms import posted, refusals_shown_on, require_form_methods
@@ -80,11 +80,11 @@ def participant_detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     return _participant_page(request, find(user_of(request), Participant, pk))
 
 
-@require_POST
+@require_form_methods
 def record_permission(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     participant = find(user, Participant, pk, Right.ENROL)
-    form = PermissionForm(request.POST)
+    form = PermissionForm(posted(request))
     if form.is_valid():
         with refusals_shown_on(form):
             services.record_permission(participant=participant, **form.cleaned_data, by=user)
@@ -93,11 +93,11 @@ def record_permission(request: HttpRequest, pk: UUID) -> HttpResponse:
     return _participant_page(request, participant, permission_form=form)
 
 
-@require_POST
+@require_form_methods
 def record_assent(request: HttpRequest, pk: UUID) -> HttpResponse:
     user = user_of(request)
     participant = find(user, Participant, pk, Right.ENROL)
-    form = AssentForm(request.POST)
+    form = AssentForm(posted(request))
     if form.is_valid():
         services.record_assent(participant=participant, **form.cleaned_data, by=user)
         messages.success(request, "The child's decision is recorded.")
@@ -105,7 +105,7 @@ def record_assent(request: HttpRequest, pk: UUID) -> HttpResponse:
     return _participant_page(request, participant, assent_form=form)
 
 
-def _participant_page(request: HttpRequest, participant: Participant, **refused: Form) -> HttpResponse:
+def _participant_page(request: HttpRequest, participant: Participant, **shown: Form) -> HttpResponse:
     permission = participant.permissions.first()
     known = model_to_dict(permission, ["guardian_name", "form_version"]) if permission else {}
     context = {
@@ -116,6 +116,6 @@ def _participant_page(request: HttpRequest, participant: Participant, **refused:
         "history": selectors.consent_history(participant),
         "permission_form": PermissionForm(initial=known),
         "assent_form": AssentForm(initial=known),
-        **refused,
+        **shown,
     }
     return render(request, "studies/participant.html", context)

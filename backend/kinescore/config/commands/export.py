@@ -11,8 +11,6 @@ WRITERS = {"csv": scores_csv}
 
 
 def run(*, study: str, format: str, out: Path) -> None:  # noqa: A002  # Named after the option.
-    if format not in WRITERS:
-        raise BadInputError(f"There is no format “{format}”. The formats are: {', '.join(WRITERS)}.")
     prepare_data()
     chunks = WRITERS[format](_find_study(study))
     try:
