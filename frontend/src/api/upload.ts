@@ -3,7 +3,7 @@
 import { csrfToken, failureOf } from "./client";
 import type { Recording } from "./types";
 
-export interface Upload {
+interface Upload {
   task: string;
   cues: string;
   video: File;

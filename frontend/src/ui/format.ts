@@ -1,6 +1,8 @@
 /** Values as people read them. */
 
 export const NOT_SEEN = "not seen";
+/** For what doesn't apply, such as the points of a response that had no cue. */
+export const BLANK = "–";
 
 /** As `1:04.25`. */
 export function clockTime(time_s: number, decimals = 2): string {

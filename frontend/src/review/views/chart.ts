@@ -2,7 +2,7 @@
 
 import Plotly, { type Data, type Layout } from "plotly.js-basic-dist-min";
 import type { Recording, Segment } from "../../api/types";
-import { amount, NOT_SEEN } from "../../ui/format";
+import { amount, BLANK, NOT_SEEN } from "../../ui/format";
 import { OUTCOME_COLOURS, outcomeOf } from "./wording";
 
 /** Must equal `--gutter` in player.css, so that the playhead crosses both at the same moment. */
@@ -36,7 +36,7 @@ function valueOf({ task }: Recording, segment: Segment): number | null {
 function labelsOf({ segments }: Recording, values: (number | null)[]): string[] {
   return values.map((value, index) => {
     if (value !== null) return amount(value);
-    return segments[index]?.observed === null ? NOT_SEEN : "no cue";
+    return segments[index]?.observed === null ? NOT_SEEN : BLANK;
   });
 }
 

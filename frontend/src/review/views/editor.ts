@@ -24,7 +24,7 @@ export function editorCard(workstation: Workstation, segment: ShownSegment): Tem
     });
   return html`
     <section
-      class="card"
+      class="card editor-card"
       aria-label="Segment being rated"
       @pointerenter=${() => (selection.aiming = true)}
       @pointerleave=${() => (selection.aiming = false)}

@@ -3,7 +3,7 @@
 import { html, type TemplateResult } from "lit-html";
 import { ref } from "lit-html/directives/ref.js";
 import type { Task } from "../../api/types";
-import { clockTime, percent } from "../../ui/format";
+import { BLANK, clockTime, percent } from "../../ui/format";
 import { segmentAt } from "../selection";
 import type { ShownSegment } from "../store";
 import type { Workstation } from "../workstation";
@@ -14,8 +14,6 @@ interface Column {
   cell: (segment: ShownSegment) => unknown;
   shown?: boolean;
 }
-
-const BLANK = "–";
 
 function columnsOf(task: Task): Column[] {
   const cued = task.cues.length > 0;

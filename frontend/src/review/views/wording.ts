@@ -5,7 +5,7 @@ import type { Segment, Task } from "../../api/types";
 import { NOT_SEEN } from "../../ui/format";
 import type { ShownSegment } from "../store";
 
-export type Outcome = "full" | "part" | "zero" | "unpointed" | "unseen";
+type Outcome = "full" | "part" | "zero" | "unpointed" | "unseen";
 
 export const OUTCOME_COLOURS: Record<Outcome, string> = {
   full: "#7cc79a",
