@@ -17,7 +17,9 @@ def run(video: Path, out: Path) -> None:
     with mp.solutions.pose.Pose(static_image_mode=False, model_complexity=1) as pose:
         while (frame := capture.read()[1]) is not None:
             found = pose.process(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)).pose_landmarks
-            rows.append([(at.x, at.y, at.visibility) for at in found.landmark] if found else [(np.nan,) * 3] * 33)
+            rows.append(
+                [(at.x, at.y, at.visibility) for at in found.landmark] if found else [(np.nan,) * 3] * 33
+            )
     joints = np.array(rows)
     np.savez(out, image_share=joints[..., :2], confidence=joints[..., 2])
 

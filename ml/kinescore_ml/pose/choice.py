@@ -43,7 +43,7 @@ def choose_child(scene: Scene, performance: Callable[[PoseSequence], float] = li
     nearness = np.array([person.size for person in people]) / heights
     in_view_s = np.array([person.in_view_s for person in people]) + 0.1
     smallness = np.clip((0.93 - heights) / 0.15, 0, 1)
-    merit = 3 * performed + 2 * smallness + 1.5 * np.log(nearness) + 1.5 * np.log(in_view_s)
+    merit = 3 * performed + 2 * smallness + 2.5 * np.log(nearness) + 1.5 * np.log(in_view_s)
     child, *others = np.argsort(-merit, kind="stable").tolist()
 
     followed = [child]

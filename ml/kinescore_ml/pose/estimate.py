@@ -14,6 +14,7 @@ from kinescore_ml.pose.networks import Runtime, default_runtime
 from kinescore_ml.pose.scene import Scene
 from kinescore_ml.pose.sequence import PoseSequence
 from kinescore_ml.pose.sides import repair_sides
+from kinescore_ml.pose.smoothing import without_spikes
 from kinescore_ml.pose.tracking import track_people
 from kinescore_ml.types import Progress
 from kinescore_ml.video import Picture, pictures, probe
@@ -47,5 +48,5 @@ def survey(video: Path, progress: Progress | None = None, *, runtime: Runtime | 
         image_size=(info.width, info.height),
         duration_s=time_s[-1] + info.duration_s - float(info.time_s[-1]),
         made_by=f"blazepose-full/{runtime.name}@{VERSION}",
-        people=tuple([repair_sides(track) for track in person] for person in people),
+        people=tuple([without_spikes(repair_sides(track)) for track in person] for person in people),
     )

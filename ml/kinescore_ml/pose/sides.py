@@ -8,28 +8,28 @@ from kinescore_ml.pose.skeleton import INDEX, JOINTS, OPPOSITE, pair
 from kinescore_ml.pose.track import IMAGE, SHAPE, Track
 from kinescore_ml.types import Floats, Mask
 
-_OPPOSITE = np.array(OPPOSITE)
-_UPPER = np.arange(len(JOINTS)) < INDEX["left_hip"]
+_LEGS_SWAPPED = [OPPOSITE[joint] if joint >= INDEX["left_knee"] else joint for joint in range(len(JOINTS))]
 
-_COST_OF_A_SWITCH = 0.04
-_COST_OF_A_SWAPPED_SECOND = 0.1
-"""Both in body heights of jerky movement: the network is believed unless swapping saves more than this."""
+# In body heights of jerky movement: the network is believed unless swapping saves more than it costs.
+# The cost of a second is multiplied by the distance between the sides, since what a swap saves grows with it.
+_COST_OF_A_SWITCH = 0.05
+_COST_OF_A_TURNED_SECOND = 0.4
+_COST_OF_A_CROSSED_SECOND = 3.0
 
 
 def repair_sides(track: Track) -> Track:
-    upper = _swapped(track, pair("shoulder") + pair("elbow"))
-    lower = _swapped(track, pair("hip") + pair("knee") + pair("ankle"))
-    rows = np.flatnonzero(upper | lower)
-    if not len(rows):
-        return track
-    swap = np.where(_UPPER, upper[rows, None], lower[rows, None])
+    """First where the whole body's front was taken for its back, then where only the legs were confused."""
     joints = track.joints.copy()
-    joints[rows] = np.where(swap[..., None], joints[rows][:, _OPPOSITE], joints[rows])
-    joints[upper & lower, :, SHAPE.stop - 1] *= -1  # Front was taken for back, so near was taken for far.
-    return replace(track, joints=joints)
+    repaired = replace(track, joints=joints)
+    turned = _swapped(repaired, pair("shoulder") + pair("hip"), _COST_OF_A_TURNED_SECOND)
+    joints[turned] = joints[turned][:, OPPOSITE]
+    joints[turned, :, SHAPE.stop - 1] *= -1  # Near was taken for far, too.
+    crossed = _swapped(repaired, pair("knee") + pair("ankle"), _COST_OF_A_CROSSED_SECOND)
+    joints[crossed] = joints[crossed][:, _LEGS_SWAPPED]
+    return repaired
 
 
-def _swapped(track: Track, joints: list[int]) -> Mask:
+def _swapped(track: Track, joints: list[int], cost_of_a_second: float) -> Mask:
     """[N] The looks in which to swap these joints so that they move most smoothly (Viterbi's algorithm).
 
     Smoothness goes by three looks and not two, since legs seen from the side really do change places.
@@ -38,14 +38,16 @@ def _swapped(track: Track, joints: list[int]) -> Mask:
     if count < 3:
         return np.zeros(count, bool)
     apart = track.joints[:, joints[::2], IMAGE] - track.joints[:, joints[1::2], IMAGE]
-    bends = _bends(track.time_s, apart / track.size[:, None, None])
+    apart /= track.size[:, None, None]
+    bends = _bends(track.time_s, apart)
     if (bends[:, 0, 0] < bends.reshape(-1, 4).min(axis=1) + _COST_OF_A_SWITCH).all():
         return np.zeros(count, bool)
 
     # A state is whether the last two looks are swapped. Only the changes between looks decide a bend.
     before, middle, after = np.indices((2, 2, 2))
     steps = bends[:, before ^ middle, middle ^ after] + _COST_OF_A_SWITCH * (middle ^ after)
-    steps += _COST_OF_A_SWAPPED_SECOND * np.diff(track.time_s)[1:, None, None, None] * after
+    swapped = np.diff(track.time_s)[1:] * (np.linalg.norm(apart[2:], axis=2).mean(axis=1) + 0.02)
+    steps += cost_of_a_second * swapped[:, None, None, None] * after
     total = np.array([[0, _COST_OF_A_SWITCH], [_COST_OF_A_SWITCH, 0.01]])
     came_from = np.empty((count - 2, 2, 2), np.int8)
     for row, step in enumerate(steps):

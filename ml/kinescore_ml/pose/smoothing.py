@@ -1,11 +1,35 @@
 """From looks at uneven times to a value for every frame, without lag."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from kinescore_ml.pose.track import IMAGE, Track
 from kinescore_ml.types import Floats
 
 _NEIGHBOURS = np.arange(-3, 4)
 _MAX_WIDTH_S = 0.09
+_MAX_ACCELERATION = 60.0  # Body heights a second squared: about 10 g.
+_NOISE = 0.03
+_ROWS_AT_ONCE = 4096
+
+
+def without_spikes(track: Track) -> Track:
+    """Put back each joint that leaps away for a single look, further than any limb could, and returns."""
+    points, time_s = track.joints[..., IMAGE], track.time_s
+    spikes = np.zeros(points.shape[:2], bool)
+    for start in range(1, len(time_s) - 1, _ROWS_AT_ONCE):
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(time_s) - 1))
+        before, after = points[rows - 1], points[rows + 1]
+        beyond = points[rows] - points[rows].clip(np.minimum(before, after), np.maximum(before, after))
+        possible = (
+            _MAX_ACCELERATION * (time_s[rows] - time_s[rows - 1]) * (time_s[rows + 1] - time_s[rows]) / 2
+        )
+        spikes[rows] = np.linalg.norm(beyond, axis=2) > ((possible + _NOISE) * track.size[rows])[:, None]
+    rows, columns = np.nonzero(spikes)
+    joints = track.joints.copy()
+    joints[rows, columns] = (joints[rows - 1, columns] + joints[rows + 1, columns]) / 2
+    return replace(track, joints=joints)
 
 
 def smooth_at(time_s: Floats, values: Floats, at_s: Floats) -> Floats:

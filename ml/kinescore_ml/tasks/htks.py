@@ -94,7 +94,7 @@ class Htks(Task):
         """The item's segment, and what kept it from being seen in full."""
         segment = self._response(item, stops)
         if segment.observation.observed == NO_RESPONSE:
-            single = self._response(item, [stop for stop in of_each_hand if stop.distance < 0.8])
+            single = self._response(item, [stop for stop in of_each_hand if _is_deliberate(stop)])
             if single.observation.observed != NO_RESPONSE:
                 segment = Segment.judged(single.observation, 0.5, f"With one hand only. {single.evidence}")
         touched = segment.observation.observed != NO_RESPONSE
@@ -168,11 +168,22 @@ def _uncued(touch: Stop) -> Segment:
     return Segment.judged(observation, _clearness(touch), f"{_describe(touch)}.")
 
 
+def _is_deliberate(stop: Stop) -> bool:
+    """One hand comes near a part by chance all the time, so its touch must be close, reached for, and held."""
+    reached = stop.effort < -1 if stop.nearest in ("knees", "toes") else stop.effort > 1
+    return (
+        reached
+        and stop.distance < 0.6
+        and stop.visibility > 0.7
+        and stop.end_s - stop.start_s > _IN_PASSING_S
+    )
+
+
 def _is_in_passing(touch: Stop, earlier: Stop) -> bool:
     """A short pause on the way back to rest, as when a child pushes up from the knees."""
     on_the_way = (earlier.touched, touch.touched) in (("toes", "knees"), ("head", "shoulders"))
     brief = touch.end_s - touch.start_s < min(_IN_PASSING_S, earlier.end_s - earlier.start_s)
-    return on_the_way and touch.turn == 0 and brief
+    return on_the_way and brief and (touch.turn == 0 or touch.start_s - earlier.end_s < _IN_PASSING_S)
 
 
 def _wrongness(stop: Stop) -> float:
@@ -185,7 +196,7 @@ def _wrongness(stop: Stop) -> float:
 
 
 def _clearness(touch: Stop) -> float:
-    return sureness(min((1 - touch.distance) / 0.25, touch.lead / 0.35))
+    return sureness(min((1 - touch.distance) / 0.25, touch.lead / 0.35, touch.visibility / 0.7))
 
 
 def _describe(touch: Stop) -> str:

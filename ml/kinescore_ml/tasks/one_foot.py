@@ -74,6 +74,12 @@ class OneFoot(Task):
             return Prediction.of([Segment.unseen(whole, "Nobody is in view.")], [NOBODY])
         figure = Figure(pose)
         segments = self._longest(figure, self._side, HOLD)[:_MAX_SEGMENTS]
+        # A step into or out of the recording is no attempt that was cut short.
+        segments[1:] = [
+            at
+            for at in segments[1:]
+            if CUT_SHORT not in at.observation.qualities or _seconds(at.observation) > 1
+        ]
         best_s = _seconds(segments[0].observation) if segments else 0
         absence = figure.first_absence(slice(0, len(pose.time_s)), {"ankle": "feet", "hip": "hips"}, 0.25)
         # Walking in before the task, or off after it, hides nothing that could have been the longest hold.

@@ -4,7 +4,7 @@ Hands pass the knees on the way to the toes, and the shoulders on the way to the
 says nothing. Only a turn or a pause in the hands' height counts.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,13 +12,18 @@ import numpy as np
 from kinescore_ml.pose.smoothing import running_median
 from kinescore_ml.tasks.figure import Figure
 from kinescore_ml.tasks.signals import runs, turning_points, velocity
-from kinescore_ml.types import Floats
+from kinescore_ml.types import Floats, Mask
 
 REACH = {"head": 0.12, "shoulders": 0.10, "knees": 0.115, "toes": 0.135}
 """How near the middle of the hand comes to each part's joint in a touch. All lengths are in body heights."""
 
 _TURN = 0.06
 _STOP_DEPTH = 0.035
+_CONTACT = 0.15
+"""A touch lasts while the hands stay within this share of the reach of where they stopped."""
+_BREAK_S = 0.3
+_JOLT_S = 0.28
+_MOVING_A_SECOND = 0.2
 _PAUSE_SPEED = 0.22
 """As a share of the top speed before it, and after it."""
 _RAISED = 0.3
@@ -30,7 +35,6 @@ _STOOPED = 0.055
 class Stop:
     start_s: float
     end_s: float
-    height: float
     turn: int
     """1 where the hands stop rising to fall, -1 where they stop falling to rise, 0 for a pause on the way."""
     nearest: str
@@ -40,6 +44,7 @@ class Stop:
     """How much further off the next part is, in the same units."""
     effort: float
     """How far from standing at ease: above 1 is clearly raised, and below -1 clearly stooped."""
+    visibility: float
 
     @property
     def touched(self) -> str | None:
@@ -76,24 +81,74 @@ class Reaches:
     def _stops(self, weights: Floats) -> list[Stop]:
         time_s, height = self._figure.time_s, self._heights @ weights
         distances, effort = self._distances @ weights, self._efforts @ weights
-        stops = []
+        visibility = self._figure.confidence("wrist") @ weights
+        speed = np.abs(velocity(time_s, height))
+        stops: list[Stop] = []
         for seen in runs(self._figure.in_picture("wrist")):
-            for frames, turn in _halts(time_s[seen], height[seen]):
-                frames = slice(seen.start + frames.start, seen.start + frames.stop)
+            for halt, turn in _halts(height[seen], speed[seen]):
+                frames = slice(seen.start + halt.start, seen.start + halt.stop)
                 typical = np.percentile(distances[frames], 35, axis=0)
                 first, second = np.argsort(typical)[:2]
+                contact = frames
+                if typical[first] < 1:
+                    contact = _around(frames, seen, distances[:, first] < typical[first] + _CONTACT)
                 stop = Stop(
-                    start_s=float(time_s[frames.start]),
-                    end_s=float(self._figure.ends_s[frames.stop - 1]),
-                    height=float(np.median(height[frames])),
+                    start_s=float(time_s[contact.start]),
+                    end_s=float(self._figure.ends_s[contact.stop - 1]),
                     turn=turn,
                     nearest=list(REACH)[first],
                     distance=float(typical[first]),
                     lead=float(typical[second] - typical[first]),
                     effort=float(np.median(effort[frames])),
+                    visibility=float(visibility[frames].mean()),
                 )
+                at_an_edge = frames.start == seen.start or frames.stop == seen.stop
+                if (
+                    at_an_edge
+                    and speed[frames].min() > _MOVING_A_SECOND
+                    and stop.touched not in ("head", "toes")
+                ):
+                    continue  # The hands were only passing as they came into view, or left it.
+                if (
+                    stops
+                    and stop.touched
+                    and stop.touched == stops[-1].touched
+                    and stop.start_s < stops[-1].end_s + _BREAK_S
+                ):
+                    earlier = stops.pop()
+                    better = min(earlier, stop, key=lambda at: at.distance)
+                    stop = replace(
+                        better,
+                        start_s=min(earlier.start_s, stop.start_s),
+                        end_s=max(earlier.end_s, stop.end_s),
+                    )
                 stops.append(stop)
-        return stops
+        return _without_jolts(stops)
+
+
+def _without_jolts(stops: list[Stop]) -> list[Stop]:
+    """As the face turns to the floor and back, the estimated hands jump about, and seem to stop on the way."""
+    bends = [stop for stop in stops if stop.touched == "toes"]
+    return [
+        stop
+        for stop in stops
+        if stop.touched == "toes"
+        or stop.end_s - stop.start_s > _JOLT_S
+        or not any(
+            bend.start_s - _BREAK_S < stop.end_s and stop.start_s < bend.end_s + _BREAK_S for bend in bends
+        )
+    ]
+
+
+def _around(frames: slice, within: slice, near: Mask) -> slice:
+    """From the first to the last frame of the near stretches that meet these frames."""
+    hits = frames.start + np.flatnonzero(near[frames])
+    start, stop = int(hits[0]), int(hits[-1]) + 1
+    while start > within.start and near[start - 1]:
+        start -= 1
+    while stop < within.stop and near[stop]:
+        stop += 1
+    return slice(start, stop)
 
 
 def _distances(figure: Figure, hands: Floats) -> Floats:
@@ -114,9 +169,8 @@ def _distances(figure: Figure, hands: Floats) -> Floats:
     return np.stack(columns, axis=1)
 
 
-def _halts(time_s: Floats, height: Floats) -> list[tuple[slice, int]]:
+def _halts(height: Floats, speed: Floats) -> list[tuple[slice, int]]:
     """The frames around each turn and each pause, in order, with `Stop.turn`."""
-    speed = np.abs(velocity(time_s, height))
     turns = turning_points(height, _TURN)
     halts = []
     for index, frame in enumerate(turns):

@@ -16,6 +16,7 @@ _MIN_LIFT = 0.035
 _MAX_TILT = 0.05
 _MAX_DEPTH = 0.16
 """How much higher in the picture a foot can be merely by standing further from the camera."""
+_MAX_STRADDLE = 0.3
 _SLIDING_A_SECOND = 0.5
 _STILL_A_SECOND = 0.3
 _HOP = 0.022
@@ -43,7 +44,8 @@ def stances_on(figure: Figure, side: str) -> list[Stance]:
     ankles, heels, toes = (figure.points(part) for part in ("ankle", "heel", "foot_index"))
     feet, hips = (ankles + heels + toes) / 3, figure.points("hip").mean(axis=1)
     lowest = np.minimum(heels[..., 1], toes[..., 1])
-    lift = lowest[:, raised] - lowest[:, standing]
+    # A raised heel lifts the ankle alone, and a turned foot its lowest point alone.
+    lift = np.minimum(*(heights[:, raised] - heights[:, standing] for heights in (lowest, ankles[..., 1])))
     # Two feet on the floor are rarely level in the picture.
     level = lift[visible & (np.abs(lift) < _MAX_TILT)]
     if len(level) and np.percentile(level, 75) - np.percentile(level, 25) < _TOUCHING:
@@ -51,9 +53,11 @@ def stances_on(figure: Figure, side: str) -> list[Stance]:
     in_3d = figure.above_floor(f"{SIDES[raised]}_ankle") - figure.above_floor(f"{side}_ankle")
 
     across, up = (np.abs(velocity(figure.time_s, feet[:, raised, axis])) for axis in (0, 1))
-    further_off = (np.abs(lift) < _MAX_DEPTH) & (lift > 2 * _MIN_LIFT) & (in_3d < 0.3 * lift)
+    further_off = (lift < _MAX_DEPTH) & (lift > _MIN_LIFT) & (in_3d < 0.3 * lift)
+    further_off &= np.abs(feet[:, raised, 0] - feet[:, standing, 0]) < _MAX_STRADDLE
     down = (lift < _TOUCHING) & (across < _SLIDING_A_SECOND)
     down |= further_off & (np.hypot(across, up) < _STILL_A_SECOND)
+    swinging = np.abs(velocity(figure.time_s, feet[:, standing, 0])) > _SLIDING_A_SECOND
     hopping = _rise(figure, feet[:, standing, 1]) > _HOP
     hopping &= _rise(figure, hips[:, 1]) > _HOP / 2
 
@@ -70,7 +74,9 @@ def stances_on(figure: Figure, side: str) -> list[Stance]:
             cut_short=bool(hidden[frames.start] or hidden[frames.stop + 1]),
         )
         for frames in runs(_with_edges(lift, visible & ~down & ~hopping, visible & ~hopping))
-        if figure.seconds(frames) >= _MIN_S and np.percentile(lift[frames], 75) > _MIN_LIFT
+        if figure.seconds(frames) >= _MIN_S
+        and swinging[frames].mean() < 0.5
+        and np.percentile(lift[frames], 75) > _MIN_LIFT
     ]
 
 
