@@ -1,13 +1,13 @@
 """The whole way, in one call: from a file to a task's scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from kinescore_ml.pose import PoseSequence
-from kinescore_ml.pose.choice import Choice, choose_child
 from kinescore_ml.pose.estimate import survey
+from kinescore_ml.pose.following import NO_HINTS, Followed, Hints, follow_child
 from kinescore_ml.pose.scene import Scene
 from kinescore_ml.tasks import Cue, Prediction, Task, check_cues_fit
 from kinescore_ml.types import Progress
@@ -51,17 +51,22 @@ class Result:
         }
 
 
-def score_file(path: Path, task: Task, cues: Sequence[Cue] = (), progress: Progress | None = None) -> Result:
+def score_file(
+    path: Path,
+    task: Task,
+    cues: Sequence[Cue] = (),
+    hints: Hints = NO_HINTS,
+    progress: Progress | None = None,
+) -> Result:
     """Score a video, or a pose in kinescore's own `.npz` file."""
     if path.suffix.lower() == ".npz":
         pose = PoseSequence.load(path)
     else:
-        scene = survey(path, progress)
-        choice = choose_performer(scene, task, cues)
-        pose = replace(scene.pose(choice.people), doubt=choice.doubt)
+        pose = follow_performer(survey(path, progress), task, cues, hints).pose
     check_cues_fit(cues, pose.duration_s)
     return Result(task, task.predict(pose, cues))
 
 
-def choose_performer(scene: Scene, task: Task, cues: Sequence[Cue]) -> Choice:
-    return choose_child(scene, lambda pose: task.performance(task.predict(pose, cues)))
+def follow_performer(scene: Scene, task: Task, cues: Sequence[Cue], hints: Hints = NO_HINTS) -> Followed:
+    """The child in a scene, chosen with the help of who does the task."""
+    return follow_child(scene, hints, lambda pose: task.performance(task.predict(pose, cues)))

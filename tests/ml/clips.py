@@ -80,7 +80,7 @@ def place(canvas, image, *, x, floor_y, scale=1.0, recolour=False):
     mask = ((figure < darkest - 9) | (figure > lightest + 9)).any(axis=2).astype(np.uint8)
     mask = cv2.morphologyEx(cv2.medianBlur(mask, 3), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     if recolour:
-        red, green, blue = np.moveaxis(figure.astype(np.int16), 2, 0)
+        red, _, blue = np.moveaxis(figure.astype(np.int16), 2, 0)
         clothes = (blue > red) | (blue < 0.45 * red)
         figure = np.where(clothes[..., None], figure[..., [2, 0, 1]], figure)
     matrix = np.array([[scale, 0, x - 130 * scale], [0, scale, floor_y - FLOOR_Y * scale]])

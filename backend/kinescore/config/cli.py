@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    serve = commands.add_parser("serve", help="run the dashboard and its worker on this computer")
+    serve = commands.add_parser("serve", help="run the dashboard and its workers on this computer")
     serve.add_argument("--port", type=int, default=8000)
 
     commands.add_parser("demo", help="make the study 'demo' from simulated recordings, and score it")

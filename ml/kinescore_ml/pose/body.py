@@ -9,7 +9,7 @@ import numpy as np
 
 from kinescore_ml.pose.heatmaps import sharpen, sigmoid
 from kinescore_ml.pose.networks import BODY, Runtime
-from kinescore_ml.pose.region import Region, apply
+from kinescore_ml.pose.region import Region, apply, within
 from kinescore_ml.pose.skeleton import INDEX, JOINTS, MAIN, OPPOSITE, both, pair
 from kinescore_ml.pose.track import NETWORK_HEIGHT_M
 from kinescore_ml.types import Floats, Image
@@ -99,7 +99,7 @@ def _read(
     points = apply(look.region.to_display(BODY.size), in_cut)
     image_xy = points[:_COUNT]
     display = look.picture.display
-    inside = ((image_xy >= 0) & (image_xy < (display.width, display.height))).all(axis=1)
+    inside = within(image_xy, (display.width, display.height))
     shape_m = metres.reshape(-1, 3)[:_COUNT].copy()
     shape_m[:, :2] = shape_m[:, :2] @ look.region.to_display(look.region.side)[:, :2].T
     patches = (_PATCHES @ in_cut[:_COUNT]).clip(0, BODY.size - 1).astype(int)
@@ -116,7 +116,7 @@ def _read(
 
 
 def _lengths(vectors: Floats) -> Floats:
-    return np.hypot(*vectors.T)
+    return np.asarray(np.hypot(*vectors.T))
 
 
 def _spread(points: Floats) -> float:

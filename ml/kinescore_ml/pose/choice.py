@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from kinescore_ml.pose.scene import Scene
 from kinescore_ml.pose.sequence import PoseSequence
 from kinescore_ml.pose.skeleton import FEET, MAIN, pair
 from kinescore_ml.pose.track import IMAGE, Track
+from kinescore_ml.types import Floats
 from kinescore_ml.wording import clock
 
 _CAMERA_HEIGHT = 0.75
@@ -17,6 +18,10 @@ _CAMERA_HEIGHT = 0.75
 _SMALLER = 0.85
 _CLEAR_LEAD = 1.0
 _MAX_TOGETHER_S = 0.5
+
+
+Performance: TypeAlias = Callable[[PoseSequence], float]
+"""Says, from 0 to 1, how far a pose looks like somebody doing the task."""
 
 
 class Choice(NamedTuple):
@@ -33,8 +38,7 @@ def liveliness(pose: PoseSequence) -> float:
     return float(np.clip((np.linalg.norm(high - low, axis=1).max() - 0.08) / 0.2, 0, 1))
 
 
-def choose_child(scene: Scene, performance: Callable[[PoseSequence], float] = liveliness) -> Choice:
-    """`performance` says, from 0 to 1, how far a pose looks like somebody doing the task."""
+def choose_child(scene: Scene, performance: Performance) -> Choice:
     if len(scene.people) < 2:
         return Choice(tuple(range(len(scene.people))), None)
     people = [_Outline.of(tracks) for tracks in scene.people]
@@ -88,8 +92,8 @@ class _Outline:
         return sum(max(0, min(a[1], b[1]) - max(a[0], b[0])) for a in self.spans_s for b in other.spans_s)
 
 
-def _relative_heights(people: Sequence[_Outline]) -> np.ndarray:
-    """As shares of the tallest. On one floor, real height is height in the picture over depth below the horizon."""
+def _relative_heights(people: Sequence[_Outline]) -> Floats:
+    """As shares of the tallest. On one floor, height in the picture grows with depth below the horizon."""
     nearest = max(people, key=lambda person: person.feet_y)
     horizon_y = nearest.feet_y - _CAMERA_HEIGHT * nearest.size
     # Whoever would come out a giant is on a platform, or seen from above: count them as merely far away.

@@ -3,12 +3,11 @@
 from array import array
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from kinescore_ml.pose.choice import choose_child
+from kinescore_ml.pose.following import NO_HINTS, Hints, follow_child
 from kinescore_ml.pose.identity import identify
 from kinescore_ml.pose.networks import Runtime, default_runtime
 from kinescore_ml.pose.scene import Scene
@@ -23,10 +22,8 @@ VERSION = 1
 """Goes up whenever the same video could give another scene."""
 
 
-def estimate_pose(video: Path, progress: Progress | None = None) -> PoseSequence:
-    scene = survey(video, progress)
-    choice = choose_child(scene)
-    return replace(scene.pose(choice.people), doubt=choice.doubt)
+def estimate_pose(video: Path, progress: Progress | None = None, hints: Hints = NO_HINTS) -> PoseSequence:
+    return follow_child(survey(video, progress), hints).pose
 
 
 def survey(video: Path, progress: Progress | None = None, *, runtime: Runtime | None = None) -> Scene:

@@ -7,8 +7,8 @@ import numpy as np
 
 from kinescore_ml.pose.body import Body, Look, look_at
 from kinescore_ml.pose.networks import Runtime
-from kinescore_ml.pose.skeleton import MAIN
 from kinescore_ml.pose.sighting import TrackRecorder
+from kinescore_ml.pose.skeleton import MAIN
 from kinescore_ml.video import Picture
 
 _MAX_MOVE = 0.07

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from kinescore_ml.pose.body import colour_distance
-from kinescore_ml.pose.skeleton import pair
 from kinescore_ml.pose.sighting import Sighting
+from kinescore_ml.pose.skeleton import pair
 from kinescore_ml.pose.track import IMAGE, Track, in_order
 
 _MIN_CLARITY = 0.57

@@ -55,7 +55,7 @@ class Build:
         size = np.concatenate([track.size[::step] for track in tracks])
         points = _facing_camera(joints, size)
         bones = points[:, _CHILDREN] - points[:, _PARENTS]
-        # Errors in depth only ever lengthen a bone. Its length in the picture, when lying across it, is truer.
+        # Errors in depth only ever lengthen a bone. Its length when it lies across the picture is truer.
         in_space_m = np.median(np.linalg.norm(bones, axis=2), axis=0)
         in_picture_m = np.percentile(np.linalg.norm(bones[..., :2], axis=2), 90, axis=0)
         bones_m = np.clip(in_picture_m, 0.85 * in_space_m, in_space_m)
@@ -79,7 +79,7 @@ class Build:
 
 
 def _facing_camera(joints: Floats, size: Floats) -> Floats:
-    """[T, J + 2, 3] about the hips: right, up and near. The picture is more exact, so it gives the first two."""
+    """[T, J + 2, 3] about the hips: right, up and near. The picture, being more exact, gives two."""
     flat = joints[..., IMAGE] * (NETWORK_HEIGHT_M / size[:, None, None])
     points = np.concatenate([flat, joints[..., SHAPE][..., 2:]], axis=2) * [1, -1, -1]
     middles = [points[:, pair(part)].mean(axis=1, keepdims=True) for part in ("hip", "shoulder")]

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from kinescore_ml.types import Floats
+from kinescore_ml.types import Floats, Mask
 
 _MARGIN = 1.25
 
@@ -37,7 +37,7 @@ class Region(NamedTuple):
 
     def towards(self, other: Self, share: float) -> Self:
         other = other._replace(angle=self.angle + math.remainder(other.angle - self.angle, math.tau))
-        return self._make(mine + share * (theirs - mine) for mine, theirs in zip(self, other, strict=True))
+        return type(self)(*(mine + share * (theirs - mine) for mine, theirs in zip(self, other, strict=True)))
 
     def misfit(self, other: Self) -> float:
         """Roughly how far a body's ends move in the cut-out from one region to the other, in sides."""
@@ -47,3 +47,8 @@ class Region(NamedTuple):
 
 def apply(matrix: Floats, points: Floats) -> Floats:
     return np.asarray(points @ matrix[:, :2].T + matrix[:, 2])
+
+
+def within(points: Floats, image_size: tuple[int, int]) -> Mask:
+    """Which of the points [..., 2] lie in the picture."""
+    return np.asarray(((points >= 0) & (points < image_size)).all(axis=-1))

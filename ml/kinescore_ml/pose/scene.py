@@ -1,7 +1,9 @@
 """Everybody who was found in a video. Any of them becomes a pose without the video or a network."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from itertools import count, islice
+from typing import IO, Self
 
 import numpy as np
 
@@ -11,6 +13,8 @@ from kinescore_ml.pose.skeleton import JOINTS, OPPOSITE
 from kinescore_ml.pose.smoothing import running_median, smooth_at
 from kinescore_ml.pose.track import CONFIDENCE, IMAGE, Track, in_order
 from kinescore_ml.types import Floats
+
+FORMAT_VERSION = 1
 
 _SIZE_WINDOW_S = 2.0
 _FRAMES_AT_ONCE = 1024
@@ -23,13 +27,14 @@ class Scene:
     duration_s: float
     made_by: str
     people: tuple[Sequence[Track], ...]
+    """Each person's tracks. A person is known by their position here."""
 
     def pose(
         self, people: Sequence[int], *, mirrored: bool = False, height_m: float | None = None
     ) -> PoseSequence:
         """The pose of one person, who may have been taken for several; or of nobody.
 
-        `mirrored` says that the picture is a mirror image. Without `height_m`, the person is about 1.6 m tall.
+        `mirrored` says that the picture is a mirror image. Without `height_m`, anybody is about 1.6 m.
         """
         rows = (len(self.time_s), len(JOINTS))
         image_xy, xyz_m, confidence = (np.full(rows + more, np.nan, np.float32) for more in ((2,), (3,), ()))
@@ -54,3 +59,32 @@ class Scene:
         return PoseSequence(
             self.time_s, image_xy, xyz_m, confidence, self.image_size, self.duration_s, self.made_by
         )
+
+    def save(self, file: IO[bytes]) -> None:
+        tracks = [track for person in self.people for track in person]
+        np.savez(
+            file,
+            format_version=FORMAT_VERSION,
+            time_s=self.time_s,
+            image_size=self.image_size,
+            duration_s=self.duration_s,
+            made_by=self.made_by,
+            tracks_by_person=[len(person) for person in self.people],
+            allow_pickle=False,
+            **{
+                f"track_{n}_{name}": array
+                for n, track in enumerate(tracks)
+                for name, array in vars(track).items()
+            },
+        )
+
+    @classmethod
+    def load(cls, file: IO[bytes]) -> Self:
+        """A file that `save` wrote."""
+        with np.load(file) as stored:
+            tracks = (Track(*(stored[f"track_{n}_{field.name}"] for field in fields(Track))) for n in count())
+            people = tuple(list(islice(tracks, number)) for number in stored["tracks_by_person"])
+            width, height = stored["image_size"].tolist()
+            return cls(
+                stored["time_s"], (width, height), float(stored["duration_s"]), str(stored["made_by"]), people
+            )

@@ -99,7 +99,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _row(number: int, line: str, separator: str, time: int, word: int, width: int) -> tuple[int, str, str]:
-    cells = _cells(line, separator)
+    cells = line.split(maxsplit=width - 1) if separator == " " else _cells(line, separator)
     if any(cells[width:]) or len(cells) <= max(time, word):
         raise BadInputError(
             f"Line {number} of the cues: “{line.strip()[:60]}” doesn't split into one time and one cue. "

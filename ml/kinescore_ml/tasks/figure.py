@@ -3,6 +3,7 @@
 import numpy as np
 
 from kinescore_ml.pose import PoseSequence
+from kinescore_ml.pose.region import within
 from kinescore_ml.pose.skeleton import ANKLE_TO_SHOULDER, INDEX, MAIN, pair
 from kinescore_ml.pose.smoothing import running_median
 from kinescore_ml.tasks.signals import bridged, filled_in, runs
@@ -10,9 +11,7 @@ from kinescore_ml.types import Floats, Mask
 from kinescore_ml.wording import clock
 
 MIN_FRAMES_A_SECOND = 10
-NOBODY = (
-    "Nobody was found in the picture. Check that it is the right video, and that the whole child is in view."
-)
+NOBODY = "Nobody was found in the picture. Check that the video shows the child."
 
 _SCALE_WINDOW_S = 4.0
 _BLINK_S = 0.25
@@ -59,9 +58,8 @@ class Figure:
 
     def in_picture(self, part: str) -> Mask:
         """[T] Whether at least one of the pair is inside the picture, if perhaps hidden."""
-        points = self.pose.image_xy[:, pair(part)]
-        inside = ((points >= 0) & (points < self.pose.image_size)).all(axis=2).any(axis=1)
-        return bridged(self.time_s, inside, _BLINK_S) & self.seen
+        inside = np.asarray(within(self.pose.image_xy[:, pair(part)], self.pose.image_size).any(axis=1))
+        return np.asarray(bridged(self.time_s, inside, _BLINK_S) & self.seen)
 
     def above_floor(self, joint: str) -> Floats:
         """[T] In three dimensions, which tell a raised foot from one that is further away."""
@@ -76,7 +74,7 @@ class Figure:
     def seconds(self, frames: slice) -> float:
         return float(self.ends_s[frames.stop - 1] - self.time_s[frames.start])
 
-    def first_absence(self, within: slice, parts: dict[str, str], longer_than_s: float) -> str | None:
+    def first_absence(self, frames: slice, parts: dict[str, str], longer_than_s: float) -> str | None:
         """In words, when the child or one of the parts, given by joint and name, first goes missing."""
         absences = [(~self.seen, "The child is not in view")]
         absences += [
@@ -85,8 +83,8 @@ class Figure:
         ]
         found = []
         for missing, words in absences:
-            for run in runs(missing[within]):
-                run = slice(within.start + run.start, within.start + run.stop)
+            for run in runs(missing[frames]):
+                run = slice(frames.start + run.start, frames.start + run.stop)
                 if self.seconds(run) > longer_than_s:
                     found.append((self.time_s[run.start], f"{words} from {clock(self.time_s[run.start])}."))
         return min(found)[1] if found else None

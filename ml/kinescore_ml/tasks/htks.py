@@ -18,7 +18,7 @@ _REACTION_S = 0.1
 _STAYS_S = 1.5
 _IN_PASSING_S = 0.5
 _MIN_WINDOW_S = 1.0
-_NO_CUES = "There are no cues, so the touches can't be given points. Add the time and word of each cue."
+_NO_CUES = "There are no cues, so the touches can't be given points. Score it again with its cues."
 
 
 class Htks(Task):
@@ -134,6 +134,8 @@ class Htks(Task):
                 qualities = frozenset({SELF_CORRECTED})
                 way = f"to the {wrong.touched}" if wrong.touched else "up" if wrong.effort > 0 else "down"
                 evidence += f" They first went {way}, at {wrong.start_s:.1f} s."
+        if len(touches) > 1 and not qualities:
+            clear = min(clear, 0.75)  # The hands changed their mind, or touched twice.
         latency = {"latency_s": round(final.start_s - item.start_s, 2)}
         return Segment.judged(
             replace(item, observed=final.touched, qualities=qualities, measures=latency), clear, evidence
@@ -145,7 +147,7 @@ def _within(item: Observation, stops: Sequence[Stop]) -> list[Stop]:
 
 
 def _without_a_move(item: Observation, stops: Sequence[Stop], moves: Sequence[Stop]) -> Segment:
-    """No touch was begun after the cue. Hands that already rest on a part, and stay there, have touched it."""
+    """No touch was begun after the cue. Hands that rest on a part, and stay there, have touched it."""
     window_s = item.end_s - item.start_s
     clear = min((sureness((stop.distance - 1) / 0.3) for stop in moves), default=0.99)
     for resting in (stop for stop in stops if stop.touched):
@@ -169,7 +171,7 @@ def _uncued(touch: Stop) -> Segment:
 
 
 def _is_deliberate(stop: Stop) -> bool:
-    """One hand comes near a part by chance all the time, so its touch must be close, reached for, and held."""
+    """One hand often comes near a part by chance, so its touch must be close, reached for, and held."""
     reached = stop.effort < -1 if stop.nearest in ("knees", "toes") else stop.effort > 1
     return (
         reached

@@ -118,7 +118,10 @@ def _segment(figure: Figure, stance: Stance, side: str, observed: str) -> Segmen
         qualities=frozenset([BRACED] * stance.braced + [CUT_SHORT] * stance.cut_short),
         measures={"sway_pct": round(100 * stance.sway, 2)},
     )
-    evidence = f"On the {side} foot for {_seconds(observation):.1f} s, with the other {stance.lift:.0%} of body height up."
+    evidence = (
+        f"On the {side} foot for {_seconds(observation):.1f} s, "
+        f"with the other raised by {stance.lift:.0%} of the child's height."
+    )
     confidence = sureness((stance.lift - 0.03) / 0.04)
     if stance.ended_by_hop:
         return Segment.judged(observation, min(confidence, 0.7), f"{evidence} A hop ends it.")

@@ -54,7 +54,7 @@ class Stop:
 class Reaches:
     def __init__(self, figure: Figure) -> None:
         self._figure = figure
-        hands = sum(figure.points(part) for part in ("wrist", "index", "pinky")) / np.float64(3)
+        hands = np.mean([figure.points(part) for part in ("wrist", "index", "pinky")], axis=0)
         self._distances = _distances(figure, hands)
         ankles_y = running_median(figure.time_s, figure.points("ankle")[..., 1].min(axis=1), 2.0)
         self._heights = hands[..., 1] - ankles_y[:, None]
@@ -79,22 +79,22 @@ class Reaches:
         )
 
     def _stops(self, weights: Floats) -> list[Stop]:
-        time_s, height = self._figure.time_s, self._heights @ weights
+        """Of a point between the two hands."""
+        figure, height = self._figure, self._heights @ weights
         distances, effort = self._distances @ weights, self._efforts @ weights
-        visibility = self._figure.confidence("wrist") @ weights
-        speed = np.abs(velocity(time_s, height))
-        stops: list[Stop] = []
-        for seen in runs(self._figure.in_picture("wrist")):
+        visibility = figure.confidence("wrist") @ weights
+        speed = np.abs(velocity(figure.time_s, height))
+        stops = []
+        for seen in runs(figure.in_picture("wrist")):
             for halt, turn in _halts(height[seen], speed[seen]):
                 frames = slice(seen.start + halt.start, seen.start + halt.stop)
                 typical = np.percentile(distances[frames], 35, axis=0)
                 first, second = np.argsort(typical)[:2]
-                contact = frames
-                if typical[first] < 1:
-                    contact = _around(frames, seen, distances[:, first] < typical[first] + _CONTACT)
+                near = distances[:, first] < typical[first] + _CONTACT
+                contact = _around(frames, seen, near) if typical[first] < 1 else frames
                 stop = Stop(
-                    start_s=float(time_s[contact.start]),
-                    end_s=float(self._figure.ends_s[contact.stop - 1]),
+                    start_s=float(figure.time_s[contact.start]),
+                    end_s=float(figure.ends_s[contact.stop - 1]),
                     turn=turn,
                     nearest=list(REACH)[first],
                     distance=float(typical[first]),
@@ -102,32 +102,31 @@ class Reaches:
                     effort=float(np.median(effort[frames])),
                     visibility=float(visibility[frames].mean()),
                 )
+                # Hands that are moving as they come into view, or leave it, may be on their way elsewhere.
                 at_an_edge = frames.start == seen.start or frames.stop == seen.stop
-                if (
-                    at_an_edge
-                    and speed[frames].min() > _MOVING_A_SECOND
-                    and stop.touched not in ("head", "toes")
-                ):
-                    continue  # The hands were only passing as they came into view, or left it.
-                if (
-                    stops
-                    and stop.touched
-                    and stop.touched == stops[-1].touched
-                    and stop.start_s < stops[-1].end_s + _BREAK_S
-                ):
-                    earlier = stops.pop()
-                    better = min(earlier, stop, key=lambda at: at.distance)
-                    stop = replace(
-                        better,
-                        start_s=min(earlier.start_s, stop.start_s),
-                        end_s=max(earlier.end_s, stop.end_s),
-                    )
-                stops.append(stop)
-        return _without_jolts(stops)
+                passing = at_an_edge and speed[frames].min() > _MOVING_A_SECOND
+                if not passing or stop.touched in ("head", "toes"):
+                    stops.append(stop)
+        return _joined(_without_jolts(_joined(stops)))
+
+
+def _joined(stops: list[Stop]) -> list[Stop]:
+    """Hands that stay on a part while the body bobs up and down make one touch."""
+    joined = stops[:1]
+    for stop in stops[1:]:
+        last = joined[-1]
+        if stop.touched and stop.touched == last.touched and stop.start_s < last.end_s + _BREAK_S:
+            closer = min(last, stop, key=lambda at: at.distance)
+            joined[-1] = replace(
+                closer, start_s=min(last.start_s, stop.start_s), end_s=max(last.end_s, stop.end_s)
+            )
+        else:
+            joined.append(stop)
+    return joined
 
 
 def _without_jolts(stops: list[Stop]) -> list[Stop]:
-    """As the face turns to the floor and back, the estimated hands jump about, and seem to stop on the way."""
+    """As the face turns to the floor and back, the estimated hands jump about, and seem to stop."""
     bends = [stop for stop in stops if stop.touched == "toes"]
     return [
         stop

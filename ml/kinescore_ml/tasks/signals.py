@@ -36,7 +36,7 @@ def velocity(time_s: Floats, values: Floats, over_s: float = 0.1) -> Floats:
 
 
 def turning_points(values: Floats, prominence: float) -> list[int]:
-    """The alternating highs and lows that differ by at least `prominence`; the first and last are open-ended."""
+    """Highs and lows in turn that differ by at least `prominence`; the first and last are open-ended."""
     points: list[int] = []
     series = values.tolist()
     low = high = direction = 0

@@ -49,8 +49,10 @@ class Colours:
         rgb = cv2.transform(ycbcr, self._to_rgb)
         if not self.hdr:
             return np.asarray(rgb if self.bits == 8 else cv2.convertScaleAbs(rgb))
-        light = _light(self.transfer)[cv2.convertScaleAbs(rgb)]
-        return np.asarray(_screen_values()[cv2.transform(light, _BT2020_TO_BT709)])
+        light = cv2.LUT(cv2.convertScaleAbs(rgb), _light(self.transfer))
+        return np.asarray(
+            _screen_values().take(np.asarray(cv2.transform(light, _BT2020_TO_BT709), np.uint16))
+        )
 
     @cached_property
     def _to_rgb(self) -> Floats:
@@ -86,4 +88,4 @@ def _screen_values() -> Image:
     knee = 0.5
     over = np.maximum(light - knee, 0)
     shown = np.minimum(light, knee) + (1 - knee) * over / (over + 1 - knee)
-    return np.round(255 * shown ** (1 / 2.4)).astype(np.uint8)
+    return np.asarray(np.round(255 * shown ** (1 / 2.4)), np.uint8)

@@ -1,6 +1,7 @@
 """A video as a stream of pictures on one clock: seconds from the first displayed frame."""
 
 import re
+from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from itertools import chain
@@ -64,6 +65,8 @@ def _as(layout: str, frame: VideoFrame) -> VideoFrame:
 
 
 def _frames(container: InputContainer, track: VideoStream) -> Iterator[VideoFrame]:
+    # AVI stores no times for display: the frames, once the decoder has put them in order, take the slots.
+    slots: deque[int | None] | None = deque() if container.format.name == "avi" else None
     started = False
     for packet in container.demux(track):
         try:
@@ -72,8 +75,11 @@ def _frames(container: InputContainer, track: VideoStream) -> Iterator[VideoFram
             if started:
                 raise
             continue  # A stream may begin between two key frames.
+        if slots is not None:
+            slots.append(packet.dts)
         for frame in frames:
-            frame.pts, frame.time_base = frame.best_effort_timestamp, track.time_base
+            frame.pts = slots.popleft() if slots else frame.best_effort_timestamp
+            frame.time_base = track.time_base
             if frame.pts is not None:
                 started = True
                 yield frame

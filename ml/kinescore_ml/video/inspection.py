@@ -57,7 +57,7 @@ def _stamps(container: InputContainer, track: VideoStream) -> list[float]:
     """The displayed frames' times. Reading to the end also shows whether the end is there."""
     stamps_s, end_s, torn = [], 0.0, False
     for packet in container.demux():
-        stamp = packet.dts if packet.pts is None else packet.pts
+        stamp = packet.dts if packet.pts is None or container.format.name == "avi" else packet.pts
         if stamp is None:
             continue
         end_s = max(end_s, float((stamp + (packet.duration or 0)) * packet.time_base))
@@ -68,7 +68,7 @@ def _stamps(container: InputContainer, track: VideoStream) -> list[float]:
                 raise BadInputError(_TOO_LONG)
 
     index = track.index_entries
-    indexed_past_end = len(index) > 0 and index[-1].pos + index[-1].size > container.size
+    indexed_past_end = len(index) > 0 and index[-1].pos + index[-1].size > (container.size or 0)
     promised_s = (container.duration or 0) / av.time_base
     if torn or indexed_past_end or end_s < promised_s - _MAX_SHORTFALL_S:
         raise BadInputError(CUT_OFF.format(f"it breaks off at {clock(end_s - min(stamps_s, default=0))}"))

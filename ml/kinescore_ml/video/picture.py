@@ -80,6 +80,6 @@ class Picture:
     def _planes(self) -> list[NDArray[Any]]:
         kind = np.uint8 if self.display.colours.bits == 8 else np.uint16
         return [
-            np.frombuffer(plane, kind).reshape(plane.height, -1)[:, : plane.width]
+            np.asarray(plane).view(kind).reshape(plane.height, -1)[:, : plane.width]
             for plane in self.frame.planes[:3]
         ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import av
 import numpy as np
@@ -19,6 +20,8 @@ from kinescore_ml.video.decoding import decode, pictures
 from kinescore_ml.video.inspection import VideoInfo, probe
 from kinescore_ml.video.sound import SAMPLE_RATE, sound
 
+Packets: TypeAlias = Iterator["av.Packet[Any]"]
+
 MAX_SIDE = 1280
 KEY_FRAME_EVERY_S = 1.0
 
@@ -32,10 +35,14 @@ def write_review_copy(source: Path, target: Path, progress: Progress | None = No
         video = _copied(source, output) if _can_be_copied(source, info) else _encoded(source, output, info)
         audio = _encoded_sound(source, output, info)
         # Merging takes a packet from each before the first is written, so both tracks exist by then.
-        for packet in heapq.merge(video, audio, key=lambda packet: packet.dts * packet.time_base):
+        for packet in heapq.merge(video, audio, key=_due_s):
             if progress:
-                progress(min(max(packet.dts * packet.time_base / info.duration_s, 0), 1))
+                progress(min(max(_due_s(packet) / info.duration_s, 0), 1))
             output.mux(packet)
+
+
+def _due_s(packet: "av.Packet[Any]") -> float:
+    return float((packet.dts or 0) * packet.time_base)
 
 
 def _can_be_copied(source: Path, info: VideoInfo) -> bool:
@@ -59,18 +66,19 @@ def _can_be_copied(source: Path, info: VideoInfo) -> bool:
         )
 
 
-def _copied(source: Path, output: OutputContainer) -> Iterator[av.Packet]:
+def _copied(source: Path, output: OutputContainer) -> Packets:
     with open_video(source) as (container, track):
         copy = output.add_stream_from_template(track, opaque=True)
         # Units of type 6 are supplementary messages, in which cameras leave their names and settings.
         strip = BitStreamFilterContext("filter_units=remove_types=6", track, copy)
+        tick = track.time_base or _TICK
         for packet in container.demux(track):
             for stripped in strip.filter(packet if packet.size else None):
-                stripped.stream, stripped.time_base = copy, track.time_base
+                stripped.stream, stripped.time_base = copy, tick
                 yield stripped
 
 
-def _encoded(source: Path, output: OutputContainer, info: VideoInfo) -> Iterator[av.Packet]:
+def _encoded(source: Path, output: OutputContainer, info: VideoInfo) -> Packets:
     scale = min(1, MAX_SIDE / max(info.width, info.height))
     size = (max(2, round(info.width * scale / 2) * 2), max(2, round(info.height * scale / 2) * 2))
     rate = max(1, round(len(info.time_s) / info.duration_s))
@@ -89,14 +97,18 @@ def _encoded(source: Path, output: OutputContainer, info: VideoInfo) -> Iterator
             picture = replace(picture, frame=shrink.reformat(picture.frame, width, height, threads=1))
         rgb = VideoFrame.from_numpy_buffer(picture.whole(size), "rgb24")
         frame = to_video.reformat(
-            rgb, format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG", threads=1
+            rgb,
+            format="yuv420p",
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+            threads=1,
         )
         frame.pts, frame.time_base = round(picture.time_s / _TICK), _TICK
         yield from track.encode(frame)
     yield from track.encode()
 
 
-def _encoded_sound(source: Path, output: OutputContainer, info: VideoInfo) -> Iterator[av.Packet]:
+def _encoded_sound(source: Path, output: OutputContainer, info: VideoInfo) -> Packets:
     track = None
     for frame in sound(source, info):
         track = track or output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="mono")

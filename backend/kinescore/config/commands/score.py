@@ -14,7 +14,7 @@ def run(*, recording: Path, task: str, cues: Path | None, as_json: bool) -> None
     declared = get_task(task)
     given = _read(cues, declared) if cues else ()
     with progress_line() as progress:
-        result = score_file(recording, declared, given, progress)
+        result = score_file(recording, declared, given, progress=progress)
     print(json.dumps(result.as_dict(), allow_nan=False) if as_json else _table(result))
 
 

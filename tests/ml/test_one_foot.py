@@ -1,0 +1,90 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kinescore_ml.scoring import Result
+from kinescore_ml.tasks import Observation, get_task
+from tests.ml.puppet import REST, Camera, film, hide, on_one_foot
+from tests.ml.strategies import cameras
+
+
+def stand(seconds, side="left", lift=0.12):
+    """From lift-off to landing takes `seconds`."""
+    return [(1, None), (0.3, on_one_foot(side, lift)), (seconds - 0.6, None), (0.3, REST), (1, None)]
+
+
+def score(pose, side="left"):
+    task = get_task(f"one-foot-{side}")
+    return Result(task, task.predict(pose)).as_dict()
+
+
+@pytest.mark.parametrize(
+    ("hold_s", "band"), [(0.5, 0), (4.99, 0), (5, 1), (8.99, 1), (9, 2), (10, 2), (25, 2)]
+)
+def test_bands_go_by_whole_seconds(hold_s, band):
+    scores = get_task("one-foot-left").scores([Observation(2, 2 + hold_s, None, "hold")])
+    assert (scores["hold_s"], scores["band"]) == (min(hold_s, 10), band)
+
+
+@given(st.floats(1, 9.5), st.sampled_from(["left", "right"]), st.floats(0.06, 0.3), cameras)
+def test_the_hold_runs_from_lift_off_to_landing(seconds, side, lift, camera):
+    report = score(film(stand(seconds, side, lift), camera), side)
+    assert report["scores"]["hold_s"] == pytest.approx(seconds, abs=0.3)
+    assert report["status"] == "scored"
+
+
+@given(cameras)
+def test_a_dab_of_the_foot_ends_a_hold_and_the_longest_counts(camera):
+    moves = [*stand(3)[:-1], (0.1, None), *stand(5)[1:]]
+    assert score(film(moves, camera))["scores"]["hold_s"] == pytest.approx(5, abs=0.3)
+
+
+@given(cameras)
+def test_a_hop_ends_a_hold(camera):
+    up, hop = on_one_foot("left"), on_one_foot("left", hop=0.06)
+    moves = [(1, None), (0.3, up), (3.7, None), (0.17, hop), (0.17, up), (2, None), (0.3, REST), (1, None)]
+    assert score(film(moves, camera))["scores"]["hold_s"] == pytest.approx(4, abs=0.3)
+
+
+@given(cameras)
+def test_standing_on_both_feet_is_a_hold_of_zero(camera):
+    report = score(film([(6, None)], camera))
+    assert (report["status"], report["scores"]["hold_s"]) == ("scored", 0)
+
+
+def test_the_other_foot_earns_nothing_and_is_pointed_out():
+    report = score(film(stand(6, "right")))
+    assert report["scores"]["hold_s"] == 0
+    assert [at["needs_review"] for at in report["segments"] if at["observed"] == "other_foot"] == [True]
+
+
+def test_a_foot_against_the_other_leg_is_noted():
+    braced = on_one_foot("left", 0.2)
+    braced[[28, 30, 32], 0] = 0.03
+    (segment,) = score(film([(1, None), (0.4, braced), (3, None), (0.4, REST), (1, None)]))["segments"]
+    (free,) = score(film(stand(4)))["segments"]
+    assert (segment["qualities"], free["qualities"]) == (["braced"], [])
+
+
+def test_a_recording_that_ends_mid_hold_gives_the_time_seen_but_no_band():
+    report = score(film(stand(4.3)[:3]))
+    assert report["scores"]["hold_s"] == pytest.approx(4, abs=0.2)
+    assert (report["status"], report["scores"]["band"]) == ("partial", None)
+    assert "ends at 0:05 with the foot still up" in report["reason"]
+
+
+def test_a_full_hold_needs_no_end():
+    report = score(film(stand(12)[:3]))
+    assert (report["status"], report["scores"]["hold_s"], report["scores"]["band"]) == ("scored", 10, 2)
+
+
+def test_a_hold_is_not_carried_across_a_gap():
+    report = score(hide(film(stand(9)), 4, 6))
+    assert report["scores"]["hold_s"] == pytest.approx(4, abs=0.2)
+    assert (report["status"], report["reason"]) == ("partial", "The child is not in view from 0:04.")
+
+
+def test_feet_out_of_the_picture_are_unscorable_and_not_zero():
+    report = score(film(stand(5), Camera(image_size=(640, 350))))
+    assert (report["status"], report["scores"]["hold_s"]) == ("unscorable", None)
+    assert report["reason"] == "The feet are out of the picture from 0:00."
