@@ -43,13 +43,15 @@ def run_job(job_id: UUID) -> None:
 
 def _score(lease: Lease) -> None:
     # Imported here, so that only a process that scores loads the networks' runtime.
-    from kinescore_ml.pose.estimate import estimate_pose
+    from kinescore_ml.pose.estimate import survey
+    from kinescore_ml.scoring import follow_performer
 
     recording = lease.job.recording
     lease.begin("Following the child's movement")
-    sequence = estimate_pose(Path(recording.original.path), progress=lease.report)
+    scene = survey(Path(recording.original.path), lease.report)
 
     lease.begin("Scoring")
+    sequence = follow_performer(scene, recording.task, recording.cues).pose
     prediction = recording.task.predict(sequence, recording.cues)
     with (lease.scratch / "pose.npz").open("w+b") as file:
         sequence.save(file)
