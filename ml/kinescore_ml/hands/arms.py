@@ -1,0 +1,47 @@
+"""Where the body's pose says that the child's hands are."""
+
+import numpy as np
+
+from kinescore_ml.hands.hand import region_along
+from kinescore_ml.pose import PoseSequence
+from kinescore_ml.pose.region import Region
+from kinescore_ml.pose.skeleton import pair
+from kinescore_ml.pose.track import NETWORK_HEIGHT_M
+from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.types import Floats
+from kinescore_ml.views.camera import Camera
+
+_HAND_LENGTH = 0.108
+"""From wrist to fingertip, as a share of a person's height."""
+_CLOSE_UP_BELOW = 0.25
+
+
+class Arms:
+    def __init__(self, pose: PoseSequence) -> None:
+        self.seen = pose.seen
+        self.close_up = bool(self.seen.mean() < _CLOSE_UP_BELOW)
+        """Whether only hands were filmed. Otherwise, a hand without the child's body is a stranger's."""
+        self.camera = Camera.of(pose) if self.seen.any() else None
+        self.height_m = Figure(pose).height_m if self.camera else NETWORK_HEIGHT_M
+        pixels_per_m = self.camera.pixels_per_m if self.camera else np.full(len(self.seen), np.nan)
+        self._hand_px = _HAND_LENGTH * self.height_m * pixels_per_m
+        self._pose = pose
+
+    def misses(self, frames: int | slice, anchors_xy: Floats) -> Floats:
+        """[..., 2] How far a hand's anchors [..., 2, 2] are from the left and right arm's, in hand lengths.
+
+        NaN where the body isn't seen.
+        """
+        ends = self._pose.image_xy[frames][..., [pair("wrist"), pair("index")], :]
+        apart = np.linalg.norm(ends - anchors_xy[..., None, :], axis=-1).mean(axis=-2)
+        return np.asarray(apart / self._hand_px[frames][..., None])
+
+    def region(self, frame: int, side: int) -> Region | None:
+        """A rough framing of the left (0) or the right (1) hand, unless it is out of the picture."""
+        wrist, index, pinky = (
+            self._pose.image_xy[frame, pair(part)[side]] for part in ("wrist", "index", "pinky")
+        )
+        knuckles, length = (index + pinky) / 2, float(self._hand_px[frame])
+        if not np.all((knuckles > -length / 2) & (knuckles < np.add(self._pose.image_size, length / 2))):
+            return None
+        return region_along(knuckles, knuckles - wrist, 1.6 * length)
