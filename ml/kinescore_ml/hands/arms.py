@@ -22,9 +22,12 @@ class Arms:
         self.close_up = bool(self.seen.mean() < _CLOSE_UP_BELOW)
         """Whether only hands were filmed. Otherwise, a hand without the child's body is a stranger's."""
         self.camera = Camera.of(pose) if self.seen.any() else None
-        self.height_m = Figure(pose).height_m if self.camera else NETWORK_HEIGHT_M
+        height_m = Figure(pose).height_m if self.camera else NETWORK_HEIGHT_M
         pixels_per_m = self.camera.pixels_per_m if self.camera else np.full(len(self.seen), np.nan)
-        self._hand_px = _HAND_LENGTH * self.height_m * pixels_per_m
+        self._hand_px = _HAND_LENGTH * height_m * pixels_per_m
+        whole = (pose.confidence[:, pair("ankle")] > 0.5).any()
+        self.growth = height_m / NETWORK_HEIGHT_M if whole else 1.0
+        """From an average adult's hand to this person's. Without legs, the pose's height is no guide."""
         self._pose = pose
 
     def misses(self, frames: int | slice, anchors_xy: Floats) -> Floats:

@@ -8,16 +8,13 @@ import numpy as np
 
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.hands.arms import Arms
-from kinescore_ml.hands.hand import WRIST
-from kinescore_ml.hands.sides import Stretch, assign_sides
+from kinescore_ml.hands.lifting import lifted, smoothed
+from kinescore_ml.hands.sides import assign_sides
 from kinescore_ml.hands.tracking import HandTrack, HandTracker
 from kinescore_ml.pose import JOINTS, PoseSequence
 from kinescore_ml.pose.networks import Runtime, default_runtime
 from kinescore_ml.pose.sequence import BODY_COLUMNS, HAND_COLUMNS, HAND_JOINTS
-from kinescore_ml.pose.skeleton import pair
-from kinescore_ml.pose.smoothing import running_median, smooth_at
-from kinescore_ml.pose.track import IMAGE, NETWORK_HEIGHT_M, SHAPE
-from kinescore_ml.tasks.signals import filled_in
+from kinescore_ml.pose.track import IMAGE
 from kinescore_ml.types import Floats, Progress
 from kinescore_ml.video import pictures
 
@@ -26,10 +23,6 @@ VERSION = 1
 
 _MADE_BY = "+hands-full"
 _OTHER_VIDEO = "This pose was not made from this video: their frames differ. Estimate the pose again."
-_MAX_STEP_TO_SMOOTH_S = 0.036
-"""With frames further apart, smoothing would take more than a tenth off a tap at 5 Hz."""
-_SCALE_WINDOW_S = 2.0
-_FRAMES_AT_ONCE = 1024
 
 
 def add_hands(
@@ -54,12 +47,12 @@ def add_hands(
     )
     lasts_s = np.diff(pose.time_s, append=pose.duration_s)
     for stretch in assign_sides(tracks, arms, lasts_s, mirrored=mirrored):
-        joints = _smoothed(pose.time_s[stretch.frames], stretch.joints)
+        joints = smoothed(pose.time_s[stretch.frames], stretch.joints)
         inside = ((joints[..., IMAGE] >= 0) & (joints[..., IMAGE] < pose.image_size)).all(axis=2)
         place = (stretch.frames, HAND_COLUMNS[stretch.side])
         result.image_xy[place] = joints[..., IMAGE]
         result.confidence[place] = stretch.presence[:, None] * inside
-        result.xyz_m[place] = _lifted(stretch._replace(joints=joints), pose, arms, mirrored=mirrored)
+        result.xyz_m[place] = lifted(stretch._replace(joints=joints), pose, arms, mirrored=mirrored)
     return result
 
 
@@ -88,31 +81,3 @@ def _with_room_for_hands(values: Floats) -> Floats:
     widened = np.full((len(values), len(JOINTS + HAND_JOINTS), *values.shape[2:]), np.nan, values.dtype)
     widened[:, BODY_COLUMNS] = values[:, BODY_COLUMNS]
     return widened
-
-
-def _smoothed(time_s: Floats, joints: Floats) -> Floats:
-    smoothed = joints.copy()
-    if len(time_s) > 1:
-        dense = np.flatnonzero(np.gradient(time_s) < _MAX_STEP_TO_SMOOTH_S)
-        for start in range(0, len(dense), _FRAMES_AT_ONCE):
-            rows = dense[start : start + _FRAMES_AT_ONCE]
-            smoothed[rows] = smooth_at(time_s, joints, time_s[rows])
-    return smoothed
-
-
-def _lifted(stretch: Stretch, pose: PoseSequence, arms: Arms, *, mirrored: bool) -> Floats:
-    """[N, 21, 3] As for the body, the picture gives two axes, being more exact, and the network depth."""
-    image_xy, shape_m = (
-        stretch.joints[..., IMAGE],
-        stretch.joints[..., SHAPE] * (arms.height_m / NETWORK_HEIGHT_M),
-    )
-    spread_m, spread_px = (np.linalg.norm(of[..., :2].std(axis=1), axis=1) for of in (shape_m, image_xy))
-    m_per_px = running_median(pose.time_s[stretch.frames], spread_m / spread_px, _SCALE_WINDOW_S)
-    width, height = pose.image_size
-    flat_m = (image_xy - [width / 2, height]) * m_per_px[:, None, None]
-    facing = np.concatenate([flat_m, shape_m[..., 2:] - shape_m[:, [WRIST], 2:]], axis=2) * [1, -1, -1]
-    xyz_m = facing @ (arms.camera.axes if arms.camera else np.diag([-1 if mirrored else 1, 1, 1]))
-
-    shifts_m = pose.xyz_m[stretch.frames, pair("wrist")[stretch.side]] - xyz_m[:, WRIST]
-    shifts_m = np.column_stack([filled_in(pose.time_s[stretch.frames], axis) for axis in shifts_m.T])
-    return np.asarray(xyz_m + shifts_m[:, None])

@@ -26,6 +26,8 @@ _PALMS = Detector(PALM_DETECTOR, ((8, 2), (16, 6)))
 _KNUCKLES = [HAND_PARTS.index(f"{finger}_mcp") for finger in ("index", "middle", "middle", "ring")]
 _FRAMING = [at for at, part in enumerate(HAND_PARTS) if not part.endswith(("dip", "tip"))]
 """The ends of the fingers move too much to frame a hand by."""
+_DEPTH_GAIN = 2.5
+"""The network was trained to give depths this much smaller than distances across the picture."""
 _MIN_PRESENCE = 0.5
 _SETTLED = 0.15
 _SAME_HAND = 0.1
@@ -34,8 +36,10 @@ _SAME_HAND = 0.1
 class Hand(NamedTuple):
     image_xy: Floats
     """[21, 2]"""
-    shape_m: Floats
-    """[21, 3] On the picture's axes: right, down and away."""
+    depth_px: Floats
+    """[21, 1] Away from the camera."""
+    m_per_px: float
+    """If this is an average adult's hand."""
     presence: float
     rightness: float
     """How likely it is to be a right hand, if the picture is not a mirror image."""
@@ -89,11 +93,15 @@ def _read(
 ) -> Hand | None:
     if presence[0] < _MIN_PRESENCE:
         return None
-    image_xy = apply(region.to_display(HAND.size), landmarks.reshape(-1, 3)[:, :2])
-    shape_m = metres.reshape(-1, 3).copy()
-    shape_m[:, :2] = shape_m[:, :2] @ region.to_display(region.side)[:, :2].T
+    landmarks, metres = landmarks.reshape(-1, 3), metres.reshape(-1, 3)
+    image_xy = apply(region.to_display(HAND.size), landmarks[:, :2])
+    depth = landmarks[:, 2:] * (_DEPTH_GAIN * region.side / HAND.size)
+    # The network's metres give only the scale: in them, a closed pinch stays 2 to 4 cm open.
+    m_per_px = np.linalg.norm(metres[:, :2].std(axis=0)) / np.linalg.norm(image_xy.std(axis=0))
     # The network gives the chance of a left hand, for a mirror image such as a selfie camera's.
-    return Hand(image_xy, shape_m, float(presence[0]), float(handedness[0]), _framing(image_xy))
+    return Hand(
+        image_xy, depth, float(m_per_px), float(presence[0]), float(handedness[0]), _framing(image_xy)
+    )
 
 
 def _framing(image_xy: Floats) -> Region:

@@ -27,6 +27,7 @@ class Stretch(NamedTuple):
     frames: slice
     joints: Floats
     presence: Floats
+    m_per_px: Floats
 
 
 class _Claim(NamedTuple):
@@ -46,7 +47,7 @@ def assign_sides(
         costs = weights_s[:, None] * _costs(track, arms, mirrored=mirrored)
         # Away from the body, only the hand's shape tells its side, and some postures mislead the network.
         switch = _COST_OF_A_SWITCH if arms.seen[track.frames].any() and not arms.close_up else np.inf
-        owners = _cheapest_path(costs, switch)
+        owners = cheapest_path(costs, switch)
         for side in (0, 1):
             looks = owners == side
             if weights_s[looks].sum() >= _MIN_TRACK_S:
@@ -58,7 +59,9 @@ def assign_sides(
         for run in runs(looks & ~taken[side, track.frames]):
             frames = slice(track.start + run.start, track.start + run.stop)
             taken[side, frames] = True
-            stretches.append(Stretch(side, frames, track.joints[run], track.presence[run]))
+            stretches.append(
+                Stretch(side, frames, track.joints[run], track.presence[run], track.m_per_px[run])
+            )
     return stretches
 
 
@@ -72,7 +75,7 @@ def _costs(track: HandTrack, arms: Arms, *, mirrored: bool) -> Floats:
     return np.column_stack([own, np.full(len(own), _COST_OF_NOBODY)])
 
 
-def _cheapest_path(costs: Floats, switch: float) -> Ints:
+def cheapest_path(costs: Floats, switch: float) -> Ints:
     """[N] A state for each row of costs [N, states], when every change costs too (Viterbi's algorithm)."""
     totals = costs.copy()
     for row in range(1, len(costs)):

@@ -34,8 +34,8 @@ class HandTrack:
     _traits: "array[float]" = field(default_factory=lambda: array("f"))
 
     def add(self, hand: Hand) -> None:
-        self._joints.frombytes(np.hstack([hand.image_xy, hand.shape_m]).astype(np.float32).tobytes())
-        self._traits.extend([hand.presence, hand.rightness])
+        self._joints.frombytes(np.hstack([hand.image_xy, hand.depth_px]).astype(np.float32).tobytes())
+        self._traits.extend([hand.presence, hand.rightness, hand.m_per_px])
 
     @property
     def frames(self) -> slice:
@@ -43,16 +43,20 @@ class HandTrack:
 
     @property
     def joints(self) -> Floats:
-        """[N, 21, 5] Laid out as a body's track is: the place in the picture, then the shape."""
-        return np.asarray(self._joints).reshape(-1, len(HAND_PARTS), 5)
+        """[N, 21, 3] In pixels: right, down and away."""
+        return np.asarray(self._joints).reshape(-1, len(HAND_PARTS), 3)
 
     @property
     def presence(self) -> Floats:
-        return np.asarray(self._traits)[::2]
+        return np.asarray(self._traits)[::3]
 
     @property
     def rightness(self) -> Floats:
-        return np.asarray(self._traits)[1::2]
+        return np.asarray(self._traits)[1::3]
+
+    @property
+    def m_per_px(self) -> Floats:
+        return np.asarray(self._traits)[2::3]
 
 
 class HandTracker:

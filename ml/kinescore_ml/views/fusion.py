@@ -84,7 +84,8 @@ def _body(front: PoseSequence, side: PoseSequence, front_near: Floats, side_near
 def _trust(pose: PoseSequence, other: PoseSequence) -> Floats:
     """[T, 33] It fades towards the frames that only the other view has, lest the body jump there."""
     fade = (_seconds_to(pose.time_s, other.seen & ~pose.seen) / _FADE_S).clip(1e-3, 1)
-    return np.asarray(fade[:, None] ** 2 * (np.nan_to_num(pose.confidence[:, BODY_COLUMNS]) ** 2 + 0.01))
+    # A high power, since in depth a view counts for much even when it is trusted little.
+    return np.asarray(fade[:, None] ** 4 * (np.nan_to_num(pose.confidence[:, BODY_COLUMNS]) ** 2 + 0.01))
 
 
 def _seconds_to(time_s: Floats, marked: Mask) -> Floats:

@@ -14,8 +14,8 @@ from kinescore_ml.views.matching import RATE_HZ, Trace
 _HOP = SAMPLE_RATE // RATE_HZ
 _WINDOW = np.hanning(2048).astype(np.float32)
 _BAND_EDGES = np.rint(np.geomspace(200, 7000, 25) * len(_WINDOW) / SAMPLE_RATE).astype(int)
-_SILENCE = 1e-3
-"""A band's power at about 80 dB below full scale."""
+_SILENCE = 1e-5
+"""A band's power at the level of 16-bit sound's last few steps."""
 _RANGE = 1e-3
 """What is this much weaker than a band's loud moments is lost in the other microphone's noise or echo."""
 _RISE_STEPS = 3

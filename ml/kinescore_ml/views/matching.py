@@ -9,6 +9,8 @@ from kinescore_ml.types import Floats, Mask
 
 RATE_HZ = 100
 
+_SLIGHT_EDGE = 0.1
+
 
 class Trace(NamedTuple):
     """What happens in one recording, at `RATE_HZ` from its first frame."""
@@ -18,12 +20,29 @@ class Trace(NamedTuple):
     known: Mask
     """[N, C], or [N, 1] for all channels alike."""
 
+    @property
+    def eventful_s(self) -> float:
+        return float(_eventful(self).sum()) / RATE_HZ
+
+
+class Standard(NamedTuple):
+    """What a match must meet. Its score is its correlation, less what chance may have added."""
+
+    luck: float
+    """What chance may add over one eventful second."""
+    least_s: float
+    """An overlap with fewer eventful seconds is not considered."""
+    min_score: float
+    min_lead: float
+    """Over every other peak."""
+
 
 class Match(NamedTuple):
     offset_s: float
     score: float
-    lead: float
-    """Over the best score at any other peak."""
+    eventful_s: float
+    clear: bool
+    """Whether it meets the standard."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +74,27 @@ class Likeness:
         )
         return cls(lags / RATE_HZ, correlation, eventful.clip(min=1e-6) / RATE_HZ)
 
-    def best(self, luck: float) -> Match:
-        """A score is a correlation less what chance may add, which is `luck` for one eventful second."""
-        scores = self.correlation - luck / np.sqrt(self.eventful_s)
+    def best(self, standard: Standard) -> Match:
         before, here, after = self.correlation[:-2], self.correlation[1:-1], self.correlation[2:]
-        peaks = np.flatnonzero((here > before) & (here >= after))
+        peaks = np.flatnonzero(
+            (here > before) & (here >= after) & (self.eventful_s[1:-1] >= standard.least_s)
+        )
         if not len(peaks):
-            return Match(0.0, 0.0, 0.0)
-        top, *others = peaks[np.argsort(-scores[peaks + 1])[:2]]
+            return Match(0.0, 0.0, 0.0, False)
+        scores = here[peaks] - standard.luck / np.sqrt(self.eventful_s[peaks + 1])
+        winner = scores.argmax()
+        top = peaks[winner]
+        # A beat fits as well one beat on. That the overlap is then a little shorter is no reason to choose.
+        leads = np.maximum(here[top] - here[peaks], scores[winner] - scores - _SLIGHT_EDGE)
         between = (after[top] - before[top]) / (2 * here[top] - before[top] - after[top]) / 2
-        score, rival = float(scores[top + 1]), max(float(scores[others[0] + 1]) if others else 0.0, 0.0)
-        return Match(float(self.offset_s[top + 1] + between / RATE_HZ), score, score - rival)
+        return Match(
+            float(self.offset_s[top + 1] + between / RATE_HZ),
+            float(scores[winner]),
+            float(self.eventful_s[top + 1]),
+            bool(
+                scores[winner] > standard.min_score and (np.delete(leads, winner) > standard.min_lead).all()
+            ),
+        )
 
     def at(self, offset_s: float) -> tuple[float, float]:
         """The correlation and the eventful seconds."""
@@ -86,4 +115,5 @@ def _present(trace: Trace) -> Mask:
 
 
 def _eventful(trace: Trace) -> Floats:
-    return np.asarray((trace.values**2).max(axis=1, keepdims=True).clip(max=1))
+    """[N, 1] From 0 to 1. Noise counts for nothing, or a long quiet recording would pass for a busy one."""
+    return np.asarray((2 * np.abs(trace.values).max(axis=1, keepdims=True) - 1).clip(0, 1))

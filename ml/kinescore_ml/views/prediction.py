@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.tasks.base import NO_RESPONSE, Cue, Observation, Prediction, Segment, Task
 from kinescore_ml.views.timing import on_clock_of
@@ -41,8 +43,12 @@ class _Account(NamedTuple):
         return [at.observation for at in self.seen if at.observation.observed not in missed]
 
     def watched(self, observation: Observation) -> bool:
-        frames = (self.pose.time_s >= observation.start_s) & (self.pose.time_s <= observation.end_s)
-        return bool(frames.any() and self.pose.seen[frames].mean() > _WATCHED_SHARE)
+        edges_s = np.append(self.pose.time_s, self.pose.duration_s).clip(
+            observation.start_s, observation.end_s
+        )
+        return bool(
+            np.diff(edges_s) @ self.pose.seen > _WATCHED_SHARE * (observation.end_s - observation.start_s)
+        )
 
 
 def predict_from_both(
