@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from kinescore_ml.pose.following import NO_HINTS, Hints, follow_child
 from kinescore_ml.pose.identity import identify
-from kinescore_ml.pose.networks import Runtime, default_runtime
+from kinescore_ml.pose.networks import BODY, BODY_DETECTOR, Runtime, default_runtime
 from kinescore_ml.pose.scene import Scene
 from kinescore_ml.pose.sequence import PoseSequence
 from kinescore_ml.pose.sides import repair_sides
@@ -27,23 +28,27 @@ def estimate_pose(video: Path, progress: Progress | None = None, hints: Hints = 
 
 
 def survey(video: Path, progress: Progress | None = None, *, runtime: Runtime | None = None) -> Scene:
+    """Find and follow everybody. Threads may survey videos side by side, and then share a GPU's batches."""
     info = probe(video)
     runtime = runtime or default_runtime()
-    time_s = array("d")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(runtime.load, (BODY_DETECTOR, BODY)))
+    times_s = array("d")
 
     def counted(source: Iterator[Picture]) -> Iterator[Picture]:
         for picture in source:
-            time_s.append(picture.time_s)
+            times_s.append(picture.time_s)
             if progress:
                 progress(min(picture.time_s / info.duration_s, 1))
             yield picture
 
-    with closing(pictures(video)) as source:
-        people = identify(track_people(runtime, counted(source)), len(time_s))
+    with closing(pictures(video, spared_s=times_s)) as source:
+        people = identify(track_people(runtime, counted(source)), len(times_s))
+    time_s = np.unique(times_s)
     return Scene(
-        time_s=np.array(time_s),
+        time_s=time_s,
         image_size=(info.width, info.height),
-        duration_s=time_s[-1] + info.duration_s - float(info.time_s[-1]),
+        duration_s=float(time_s[-1] + info.duration_s - info.time_s[-1]),
         made_by=f"blazepose-full/{runtime.name}@{VERSION}",
         people=tuple([without_spikes(repair_sides(track)) for track in person] for person in people),
     )

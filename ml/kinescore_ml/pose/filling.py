@@ -11,8 +11,9 @@ from kinescore_ml.pose.sighting import TrackRecorder
 from kinescore_ml.pose.skeleton import MAIN
 from kinescore_ml.video import Picture
 
-_MAX_MOVE = 0.07
-"""In body heights. A joint that moves less between two looks is interpolated well."""
+_MAX_SWERVE = 0.007
+_MAX_MOVE = 0.2
+"""Both in body heights, between two looks. Below them, a joint is interpolated well."""
 _MIN_GAP_S = 0.04
 
 
@@ -23,10 +24,12 @@ class Span(NamedTuple):
     before: Body | None
     pictures: Sequence[Picture]
     after: Body | None
+    nearby: Body | None = None
+    """One more look, which shows how the paths curve."""
 
 
 def fill(runtime: Runtime, spans: Sequence[Span]) -> None:
-    """Halve each span until the body moves little across it. All spans of one round make one batch."""
+    """Halve each span until the joints move evenly across it. All spans of one round make one batch."""
     while spans := [span for span in spans if _needs_a_look(span)]:
         halves = []
         for span, body in zip(spans, look_at(runtime, [_middle(span) for span in spans]), strict=True):
@@ -37,20 +40,25 @@ def fill(runtime: Runtime, spans: Sequence[Span]) -> None:
             else:
                 body = None
             middle = len(span.pictures) // 2
-            halves.append(span._replace(pictures=span.pictures[:middle], after=body))
-            halves.append(span._replace(pictures=span.pictures[middle + 1 :], before=body))
+            halves.append(Span(span.recorder, span.before, span.pictures[:middle], body, span.after))
+            halves.append(Span(span.recorder, body, span.pictures[middle + 1 :], span.after, span.before))
         spans = halves
 
 
 def _needs_a_look(span: Span) -> bool:
-    before, after = span.before, span.after
+    before, after, other = span.before, span.after, span.nearby
     if not (span.pictures and before and after):
         return bool(span.pictures and (before or after))
-    moves = np.linalg.norm(after.image_xy[MAIN] - before.image_xy[MAIN], axis=1)
-    visible = np.maximum(before.confidence[MAIN], after.confidence[MAIN]) > 0.5
-    return after.time_s - before.time_s > _MIN_GAP_S and bool(
-        (moves * visible).max() > _MAX_MOVE * after.size
-    )
+    if (gap_s := after.time_s - before.time_s) < _MIN_GAP_S:
+        return False
+    visible = (np.maximum(before.confidence, after.confidence)[MAIN, None] > 0.5) / after.size
+    move = (after.image_xy - before.image_xy)[MAIN] * visible
+    if other is None or np.abs(move).max() > _MAX_MOVE:
+        return True
+    # How far the parabola through the three looks strays from a line, half-way across the span.
+    slope = (other.image_xy - before.image_xy)[MAIN] * visible / (other.time_s - before.time_s)
+    swerve = (slope - move / gap_s) / (other.time_s - after.time_s) * gap_s**2 / 4
+    return bool(np.linalg.norm(swerve, axis=1).max() > _MAX_SWERVE)
 
 
 def _middle(span: Span) -> Look:

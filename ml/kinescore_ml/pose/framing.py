@@ -8,7 +8,8 @@ from kinescore_ml.pose.region import Region
 
 _SETTLED = 0.07
 _MAX_LOOKS = 3
-_CLEAR = 0.62
+_CLEAR = 0.55
+_CLEARER = 0.15
 _STANDING_SIDE = 1.35
 
 
@@ -42,7 +43,8 @@ def second_looks(
     ]
     best = list(bodies)
     for index, body in zip(unclear, settle(runtime, upright), strict=True):
-        best[index] = max(best[index], body, key=_clarity)
+        if _clarity(body) > _clarity(best[index]) + _CLEARER:
+            best[index] = body
     return best
 
 

@@ -12,6 +12,7 @@ from kinescore_ml.pose.detector import detect
 from kinescore_ml.pose.filling import Span, fill
 from kinescore_ml.pose.framing import second_looks, settle
 from kinescore_ml.pose.networks import Runtime
+from kinescore_ml.pose.region import Region
 from kinescore_ml.pose.search import Search
 from kinescore_ml.pose.sighting import Sighting, TrackRecorder
 from kinescore_ml.types import Floats
@@ -20,6 +21,7 @@ from kinescore_ml.video import Picture
 MAX_PEOPLE = 6
 
 _KEY_FRAME_GAP_S = 0.09
+_MOMENTUM = 0.5
 _SAME_BODY = 0.08
 _CLARITY_TO_FIND = 0.68
 _CLARITY_TO_FIND_AGAIN = 0.5
@@ -27,7 +29,7 @@ _CLARITY_TO_KEEP = 0.38
 _MAX_LEAN = math.radians(100)  # Seen upside down, a pair of legs passes for a person with raised arms.
 _RETRY_S = 1.5
 _LOOK_BACK_S = 2.0
-_LOOK_BACK_BYTES = 100 * 10**6
+_HELD_BYTES = 100 * 10**6
 
 
 @dataclass
@@ -38,10 +40,18 @@ class _Followed:
     size: float
     clarity: float
     """These three are averaged over the last moments."""
+    previous: Body | None = None
+
+    def expected(self, time_s: float) -> Region:
+        """Where the body will be if it keeps most of its speed."""
+        if self.previous is None:
+            return self.body.region
+        steps = min((time_s - self.body.time_s) / (self.body.time_s - self.previous.time_s), 1)
+        return self.body.region.towards(self.previous.region, -_MOMENTUM * steps)
 
     def move_to(self, body: Body) -> None:
         self.recorder.add(body)
-        self.body = body
+        self.previous, self.body = self.body, body
         self.colours = self.colours + 0.05 * (body.colours - self.colours)
         self.size += 0.1 * (body.size - self.size)
         self.clarity += 0.3 * (body.clarity - self.clarity)
@@ -74,8 +84,8 @@ class _Tracker:
         self._followed: list[_Followed] = []
         self._lost: list[Body] = []
         self._spans: list[Span] = []
-        frame_bytes = sum(plane.buffer_size for plane in first.frame.planes)
-        depth = min(round(_LOOK_BACK_S / _KEY_FRAME_GAP_S), _LOOK_BACK_BYTES // frame_bytes)
+        self._frame_bytes = sum(plane.buffer_size for plane in first.frame.planes)
+        depth = min(round(_LOOK_BACK_S / _KEY_FRAME_GAP_S), _HELD_BYTES // self._frame_bytes)
         self._past: deque[tuple[Picture, list[Body]]] = deque(maxlen=depth)
 
     def advance(self, between: Sequence[Picture], key: Picture) -> None:
@@ -87,19 +97,24 @@ class _Tracker:
             self._followed.append(_Followed(recorder, body, body.colours, body.size, body.clarity))
             self._spans.append(Span(recorder, self._trace_back(recorder, body), between, body))
         self._past.appendleft((key, self._bodies))
-        fill(self._runtime, self._spans)
-        self._spans = []
+        held_bytes = sum(len(span.pictures) for span in self._spans) * self._frame_bytes
+        if len(self._spans) >= self._runtime.batch_size or held_bytes > _HELD_BYTES:
+            self._fill()
 
     def finish(self) -> list[Sighting]:
-        self._followed = []
+        self._fill()
         return [self._recorders.pop().finish() for _ in range(len(self._recorders))]
+
+    def _fill(self) -> None:
+        fill(self._runtime, self._spans)
+        self._spans = []
 
     @property
     def _bodies(self) -> list[Body]:
         return [person.body for person in self._followed]
 
     def _follow(self, between: Sequence[Picture], key: Picture) -> None:
-        looks = [Look(key, body.region) for body in self._bodies]
+        looks = [Look(key, person.expected(key.time_s)) for person in self._followed]
         sizes = [person.size for person in self._followed]
         found = second_looks(self._runtime, looks, settle(self._runtime, looks), sizes)
         # Where two tracks have run onto one body, it stays with the one that it resembles more.
@@ -108,7 +123,7 @@ class _Tracker:
         for person, body in claims:
             clear = body and max(body.clarity, person.clarity) > _CLARITY_TO_KEEP
             if body and clear and body.continues(person.body) and not _is_among(body, self._bodies):
-                self._spans.append(Span(person.recorder, person.body, between, body))
+                self._spans.append(Span(person.recorder, person.body, between, body, person.previous))
                 person.move_to(body)
                 self._followed.append(person)
             else:

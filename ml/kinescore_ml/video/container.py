@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
@@ -10,6 +11,8 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from kinescore_ml.errors import BadInputError
+
+Packets: TypeAlias = Iterator["av.Packet[Any]"]
 
 MAX_BYTES = 32 * 10**9
 MAX_PIXELS = 8192 * 4352

@@ -2,8 +2,9 @@
 
 import re
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, MutableSequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 
@@ -13,38 +14,60 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from kinescore_ml.errors import BadInputError
-from kinescore_ml.video.container import MAX_PIXELS, NOT_VIDEO, open_video
+from kinescore_ml.video.container import MAX_PIXELS, NOT_VIDEO, Packets, open_video
 from kinescore_ml.video.picture import Display, Picture
+from kinescore_ml.video.thinning import Thinning
 from kinescore_ml.wording import clock
 
 _PLANAR = re.compile(r"yuv[ja]?4\d\dp(1[02]le)?")
 _MAX_STEP_BACK_S = 1.0
+_PIXELS_WORTH_SPARING = 1280 * 720
+_THREADS = 8  # Also on few cores: each holds a frame, so decoding runs ahead while the caller works.
 
 
-def pictures(path: Path, *, threads: int = 0) -> Generator[Picture, None, None]:
-    """Every displayed frame, in order. With `threads` at 0, FFmpeg chooses how many to decode on."""
+def pictures(path: Path, spared_s: MutableSequence[float] | None = None) -> Generator[Picture, None, None]:
+    """Every displayed frame, in order.
+
+    Given `spared_s`, single frames of a large video may be left undecoded. Their times are added to it.
+    """
     with open_video(path) as (container, track):
         track.thread_type = "AUTO"
-        track.thread_count = threads
-        yield from decode(container, track)
+        track.thread_count = _THREADS
+        yield from decode(container, track, spared_s)
 
 
-def decode(container: InputContainer, track: VideoStream) -> Iterator[Picture]:
+def decode(
+    container: InputContainer, track: VideoStream, spared_s: MutableSequence[float] | None = None
+) -> Iterator[Picture]:
     track.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-    frames = _frames(container, track)
+    tick, start, thinning = track.time_base or Fraction(1), 0, None
+
+    def packets() -> Packets:
+        for packet in container.demux(track):
+            if thinning and spared_s is not None and packet.pts is not None and not packet.is_discard:
+                time_s = float((packet.pts - start) * tick)
+                spare = thinning.can_spare(time_s) and time_s > 0
+                track.codec_context.skip_frame = "NONREF" if spare else "DEFAULT"
+                spared_s.extend([time_s] * spare)
+            yield packet
+
+    frames = _frames(packets(), track, in_slots=container.format.name == "avi")
     first = next(frames, None)
     if first is None:
         raise BadInputError(NOT_VIDEO.format("none of its frames can be decoded"))
     layout = first.format.name if _PLANAR.fullmatch(first.format.name) else "yuv420p"
     display = Display.of(track, _as(layout, first))
+    start = first.pts or 0
     frames = chain([first], frames)
     if first.interlaced_frame:
         frames = _deinterlaced(frames, track)
+    elif first.width * first.height >= _PIXELS_WORTH_SPARING and track.average_rate:
+        thinning = Thinning(1 / float(track.average_rate))
 
     last_s = -1.0
     try:
         for frame in frames:
-            time_s = frame.time - first.time
+            time_s = float((frame.pts or 0) * (frame.time_base or 0) - start * tick)
             if time_s > last_s:  # Of two frames with one time, only one is ever displayed.
                 yield Picture(last_s := time_s, _as(layout, frame), display)
             elif time_s < last_s - _MAX_STEP_BACK_S:
@@ -64,11 +87,11 @@ def _as(layout: str, frame: VideoFrame) -> VideoFrame:
     return frame.reformat(format=layout, dst_colorspace="ITU601", dst_color_range="MPEG")
 
 
-def _frames(container: InputContainer, track: VideoStream) -> Iterator[VideoFrame]:
+def _frames(packets: Packets, track: VideoStream, *, in_slots: bool) -> Iterator[VideoFrame]:
     # AVI stores no times for display: the frames, once the decoder has put them in order, take the slots.
-    slots: deque[int | None] | None = deque() if container.format.name == "avi" else None
+    slots: deque[int | None] | None = deque() if in_slots else None
     started = False
-    for packet in container.demux(track):
+    for packet in packets:
         try:
             frames = packet.decode()
         except av.FFmpegError:

@@ -1,11 +1,10 @@
 """The copy that people watch: H.264 and AAC in MP4, on the scoring clock, with none of the source's tags."""
 
 import heapq
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import av
 import numpy as np
@@ -15,12 +14,10 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
 from kinescore_ml.types import Progress
-from kinescore_ml.video.container import open_video
+from kinescore_ml.video.container import Packets, open_video
 from kinescore_ml.video.decoding import decode, pictures
 from kinescore_ml.video.inspection import VideoInfo, probe
 from kinescore_ml.video.sound import SAMPLE_RATE, sound
-
-Packets: TypeAlias = Iterator["av.Packet[Any]"]
 
 MAX_SIDE = 1280
 KEY_FRAME_EVERY_S = 1.0

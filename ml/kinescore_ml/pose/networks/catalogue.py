@@ -37,6 +37,11 @@ BODY = Network("pose_landmark_full", 256, 0, ("Identity", "Identity_1", "Identit
 
 class Runtime(Protocol):
     name: str
+    batch_size: int
+    """How many images are worth gathering for one call."""
+
+    def load(self, network: Network) -> None:
+        """Get ready to run a network, which `run` would otherwise do first."""
 
     def run(self, network: Network, images: Sequence[Image]) -> list[Floats]:
         """The network's outputs, each with a row for every image. Threads may call this at once."""
