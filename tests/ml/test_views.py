@@ -270,6 +270,10 @@ def test_a_response_that_neither_view_saw_stays_unseen(touches):
     assert "Side view: The child is not in view" in both.reason
 
 
+def test_a_second_view_does_not_make_up_for_missing_cues(touches):
+    assert predict_from_both(HTKS_1, [], touches, touches, 0) == HTKS_1.predict(touches)
+
+
 def test_views_that_disagree_on_a_response_need_review(touches):
     side = trimmed(touches, 0)
     rows = (side.time_s >= CUES[1].time_s) & (side.time_s < CUES[2].time_s)

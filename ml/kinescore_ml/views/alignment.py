@@ -53,9 +53,9 @@ def align(front: Path, side: Path, front_pose: PoseSequence, side_pose: PoseSequ
     long = match.eventful_s > _LONG_MOVEMENT_S
     if match.clear and (long or match.eventful_s > max(trace.eventful_s for trace in traces) / 2):
         sharp_s = sharpened(front_pose, side_pose, match.offset_s)
-        return Alignment(
-            match.offset_s if sharp_s is None else sharp_s, "movement", long or sharp_s is not None
-        )
+        if sharp_s is None:
+            return Alignment(match.offset_s, "movement", long)
+        return Alignment(sharp_s, "movement", True)
     if by_sound and by_sound.score > max(match.score, 0):
         return Alignment(by_sound.offset_s, "sound", False)
     return Alignment(match.offset_s if match.score > 0 else 0.0, "movement", False)

@@ -64,7 +64,8 @@ def predict_from_both(
     by_item = 0 < len(cues) == len(front.segments) == len(side.segments)
     groups = _by_item(front, side) if by_item else _by_time(front, side)
     segments: list[Segment] = []
-    settled = bool(groups) or "scored" in (front.status, side.status)
+    # Without a list of items, only a view that missed nothing shows that no response is missing.
+    settled = by_item or "scored" in (front.status, side.status)
     for of_front, of_side in groups:
         chosen, other = sorted(
             [
@@ -78,11 +79,17 @@ def predict_from_both(
             continue  # A doubtful glimpse, where the other view saw everything and found nothing.
         segments += _reconciled(task, chosen, other)
         settled &= chosen.settled
-    reasons = [f"{view} view: {at.reason}" for view, at in (("Front", front), ("Side", side)) if at.reason]
-    reason = front.reason if front.reason == side.reason else " ".join(reasons)
-    if front.status == side.status == "partial" and not segments:
-        return Prediction("partial", reason, ())
-    return Prediction.of(segments, [None if settled else reason])
+    if not segments:
+        return side if side.status == "scored" else front
+    return Prediction.of(segments, [None if settled else _reason(front, side)])
+
+
+def _reason(front: Prediction, side: Prediction) -> str | None:
+    if front.reason == side.reason:
+        return front.reason
+    return " ".join(
+        f"{view} view: {of.reason}" for view, of in (("Front", front), ("Side", side)) if of.reason
+    )
 
 
 def _by_item(front: Prediction, side: Prediction) -> list[tuple[list[Segment], list[Segment]]]:
