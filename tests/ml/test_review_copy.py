@@ -36,9 +36,10 @@ def test_sound_stays_in_step_with_the_picture(ffmpeg, tmp_path, name):
     """A beep sounds one second after the first frame, wherever each track begins."""
     picture_from, sound_from = {"sound": (0.6, 0), "picture": (0, 0.4)}.get(name.split("-")[0], (5, 5))
     beep_at = picture_from + 1 - sound_from
+    beep = f"sin(6000*t)*between(t\\,{beep_at}\\,{beep_at + 0.2})"
     ffmpeg(
         f"-itsoffset {picture_from} -f lavfi -i testsrc=d=2:r=30:s=160x120",
-        f"-itsoffset {sound_from} -f lavfi -i aevalsrc=sin(6000*t)*between(t\\,{beep_at}\\,{beep_at + 0.2}):d=3",
+        f"-itsoffset {sound_from} -f lavfi -i aevalsrc={beep}:d=3",
         "-fps_mode passthrough -c:v libx264 -pix_fmt yuv420p -c:a aac",
         tmp_path / name,
     )

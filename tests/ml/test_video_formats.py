@@ -14,6 +14,8 @@ HEVC = "-c:v libx265 -preset ultrafast -crf 16 -x265-params log-level=none"
 VPX = "-deadline realtime -cpu-used 8 -b:v 3M"
 # SDR white at 203 nits, as ITU-R BT.2408 has it, by way of the zimg library.
 TO_HDR = "-vf zscale=min=170m:pin=709:tin=709:rin=tv:m=2020_ncl:p=2020:npl=203:t={},format=yuv420p10le"
+TO_709 = "scale=out_color_matrix=bt709:out_range=pc"
+SECOND_TRACK = "-f lavfi -i testsrc=d=1:s=800x600 -map 1 -map 0"
 
 KINDS = {
     "hevc.mov": HEVC,
@@ -25,14 +27,14 @@ KINDS = {
     "mjpeg.avi": "-c:v mjpeg -q:v 3",
     "b-frames.avi": f"{H264} -bf 2",
     "rgb.mov": "-c:v qtrle",
-    "full-range-709.mp4": f"-vf scale=out_color_matrix=bt709:out_range=pc {H264} -colorspace bt709 -color_range pc",
+    "full-range-709.mp4": f"-vf {TO_709} {H264} -colorspace bt709 -color_range pc",
     "late-start.ts": f"{H264} -bf 2 -output_ts_offset 77",
     "late-start.mp4": f"{H264} -output_ts_offset 3",
     "fragmented.mp4": f"{H264} -bf 2 -g 30 -movflags frag_keyframe+empty_moov",
     "interlaced.ts": "-vf fps=60,interlace=lowpass=0 -c:v mpeg2video -q:v 2 -flags +ildct+ilme",
     "narrow-pixels.mp4": f"-vf scale=480:480,setsar=4/3 {H264}",
     "variable-rate.mp4": f"-vf select=lt(t\\,2)+not(mod(n\\,2)) -fps_mode vfr {H264}",
-    "two-tracks.mkv": f"-f lavfi -i testsrc=d=1:s=800x600 -map 1 -map 0 -disposition:v:0 0 -disposition:v:1 default {H264}",
+    "two-tracks.mkv": f"{SECOND_TRACK} -disposition:v:0 0 -disposition:v:1 default {H264}",
 }
 TURNS = {
     "90": ("transpose=clock", {"degrees": 90}),

@@ -16,6 +16,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     command = options.pop("command")
     try:
+        # Our matrices are tiny. A pool of threads for them only spins, and slows the start.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if command not in _WITHOUT_DATABASE:
             os.environ["DJANGO_SETTINGS_MODULE"] = "kinescore.config.settings"
             import_module("django").setup()
@@ -46,10 +48,26 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument("--task", required=True, help="such as htks-1 or one-foot-left")
     score.add_argument("--cues", type=Path, metavar="FILE", help="CSV with the columns time_s and cue")
     score.add_argument("--json", action="store_true", dest="as_json", help="print JSON instead of a table")
+    score.add_argument(
+        "--side", type=Path, metavar="VIDEO", help="the same performance, filmed from the side"
+    )
+    score.add_argument(
+        "--side-offset", type=float, metavar="SECONDS", help="how much later the side video began, if known"
+    )
 
     pose = commands.add_parser("pose", help="write the child's joints in every frame of a video")
-    pose.add_argument("video", type=Path, metavar="VIDEO")
-    pose.add_argument("--out", type=Path, required=True, metavar="FILE.npz")
+    pose.add_argument("videos", type=Path, nargs="+", metavar="VIDEO")
+    pose.add_argument("--out", type=Path, required=True, help="FILE.npz, or a folder for several videos")
+    pose.add_argument("--hands", action="store_true", help="add the fingers")
+
+    for command in (score, pose):
+        command.add_argument(
+            "--person", type=int, metavar="N", help="follow the Nth to appear, from the left"
+        )
+        command.add_argument("--mirrored", action="store_true", help="the picture is a mirror image")
+        command.add_argument(
+            "--height-cm", type=float, metavar="CM", help="the child's height, to scale metres"
+        )
 
     export = commands.add_parser("export", help="write a study's scores to a file")
     export.add_argument("study", metavar="STUDY")

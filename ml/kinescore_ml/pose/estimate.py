@@ -23,8 +23,10 @@ VERSION = 1
 """Goes up whenever the same video could give another scene."""
 
 
-def estimate_pose(video: Path, progress: Progress | None = None, hints: Hints = NO_HINTS) -> PoseSequence:
-    return follow_child(survey(video, progress), hints).pose
+def estimate_pose(
+    video: Path, progress: Progress | None = None, hints: Hints = NO_HINTS, *, runtime: Runtime | None = None
+) -> PoseSequence:
+    return follow_child(survey(video, progress, runtime=runtime), hints).pose
 
 
 def survey(video: Path, progress: Progress | None = None, *, runtime: Runtime | None = None) -> Scene:

@@ -109,6 +109,8 @@ class Task(ABC):
     qualities: ClassVar[Mapping[str, str]] = {}
     timed: ClassVar[bool] = False
     """Whether the score hangs on when a segment starts and ends."""
+    needs_hands: ClassVar[bool] = False
+    """Whether `predict` needs the fingers, which take a second pass over the video."""
     max_points: ClassVar[int | None] = None
     """For one segment; None where segments earn no points."""
 

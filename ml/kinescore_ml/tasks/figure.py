@@ -19,7 +19,7 @@ _MAX_FRAME_GAP_S = 1.0
 
 
 class Figure:
-    """One camera measures across the picture several times better than in depth, so contact is judged there."""
+    """A camera measures across the picture much better than in depth, so contact is judged there."""
 
     def __init__(self, pose: PoseSequence) -> None:
         """Somebody must be seen in the pose."""

@@ -11,7 +11,8 @@ class Thinning:
     """Is shown each packet's time, in the order of the file.
 
     A frame that is stored after both of its neighbours lies at the bottom of the encoder's hierarchy. Such
-    frames are up to half of a video, and usually nothing is predicted from them. The decoder has the last word.
+    frames are up to half of a video, and usually nothing is predicted from them. If something is,
+    the decoder doesn't skip it.
     """
 
     def __init__(self, frame_s: float) -> None:

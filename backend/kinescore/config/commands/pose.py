@@ -1,29 +1,78 @@
-"""`kinescore pose`: the child's joints in every frame of a video."""
+"""`kinescore pose`: the child's joints in every frame of one video, or of several."""
 
+import os
 import sys
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Unpack
 
-from kinescore.config.commands.terminal import progress_line
+from kinescore.config.commands.videos import HintOptions, hints_from, progress_line, runtime_for
 from kinescore_ml.errors import BadInputError
+from kinescore_ml.hands import add_hands
 from kinescore_ml.pose.estimate import estimate_pose
 
+_MAX_AT_ONCE = 4
 
-def run(*, video: Path, out: Path) -> None:
-    if out.suffix.lower() != ".npz":
-        raise BadInputError(f"The output's name must end in .npz, and {out} doesn't.")
-    try:
-        # Made first, so that a bad folder is refused at once; moved last, so that no old file is spoilt.
-        with TemporaryDirectory(dir=out.parent) as folder, progress_line() as progress:
-            pose = estimate_pose(video, progress)
-            draft = Path(folder, out.name)
-            draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                pose.save(file)
-            draft.replace(out)
-    except OSError as error:
-        raise BadInputError(f"Can't write {out}: {error.strerror}.") from error
-    print(
-        f"Somebody is in view in {pose.seen.sum()} of {len(pose.seen)} frames. {pose.doubt or ''}".strip(),
-        file=sys.stderr,
-    )
+
+def run(*, videos: Sequence[Path], out: Path, hands: bool, **about_the_child: Unpack[HintOptions]) -> None:
+    """A video that is refused doesn't stop the others."""
+    hints, targets, runtime = hints_from(about_the_child), _targets(videos, out), runtime_for(videos)
+    shares = [0.0] * len(videos)
+    stopped = threading.Event()
+
+    def write(index: int) -> str:
+        def report(share: float) -> None:
+            if stopped.is_set():
+                raise CancelledError
+            shares[index] = share
+            if show:
+                show(sum(shares) / len(shares))
+
+        video, target = videos[index], targets[index]
+        try:
+            # Made first, so that a bad folder is refused at once; moved last, so that no old file is spoilt.
+            with TemporaryDirectory(dir=target.parent) as folder:
+                pose = estimate_pose(video, report, hints, runtime=runtime)
+                if hands:
+                    pose = add_hands(video, pose, report, mirrored=hints.mirrored, runtime=runtime)
+                (draft := Path(folder, target.name)).touch(mode=0o600)
+                with draft.open("wb") as file:
+                    pose.save(file)
+                draft.replace(target)
+        except OSError as error:
+            raise BadInputError(f"Can't write {target}: {error.strerror}.") from error
+        return (
+            f"A body is in view in {pose.seen.sum()} of {len(pose.seen)} frames. {pose.doubt or ''}".strip()
+        )
+
+    with progress_line() as show, ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_AT_ONCE)) as pool:
+        jobs = [pool.submit(write, index) for index in range(len(videos))]
+        try:
+            wait(jobs)
+        finally:  # Also on Ctrl-C.
+            stopped.set()
+            pool.shutdown(cancel_futures=True)
+
+    refusals = []
+    for video, job in zip(videos, jobs, strict=True):
+        try:
+            print(f"{video}: {job.result()}", file=sys.stderr)
+        except BadInputError as refusal:
+            refusals.append(f"{video}: {refusal}")
+    if refusals:
+        raise BadInputError("\n".join(refusals))
+
+
+def _targets(videos: Sequence[Path], out: Path) -> list[Path]:
+    if len(videos) == 1 and out.suffix.lower() == ".npz":
+        return [out]
+    if not out.is_dir():
+        raise BadInputError(f"--out must be a folder that exists or, for one video, end in .npz; not {out}.")
+    stem, count = Counter(video.stem.casefold() for video in videos).most_common(1)[0]
+    if count > 1:
+        raise BadInputError(f"Two of the videos would both be written to {stem}.npz. Run them apart.")
+    return [out / f"{video.stem}.npz" for video in videos]

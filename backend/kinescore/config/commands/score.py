@@ -1,20 +1,41 @@
 """`kinescore score`: one recording, with no database."""
 
 import json
+import math
 from pathlib import Path
+from typing import Unpack
 
-from kinescore.config.commands.terminal import progress_line
+from kinescore.config.commands.videos import HintOptions, hints_from, progress_line, runtime_for
 from kinescore_ml.errors import BadInputError
-from kinescore_ml.scoring import Result, score_file
+from kinescore_ml.scoring import Result, SideView, score_file
 from kinescore_ml.tasks import Cue, Task, get_task, read_cues
 from kinescore_ml.tasks.cues import MAX_BYTES
 
 
-def run(*, recording: Path, task: str, cues: Path | None, as_json: bool) -> None:
+def run(
+    *,
+    recording: Path,
+    task: str,
+    cues: Path | None,
+    as_json: bool,
+    side: Path | None,
+    side_offset: float | None,
+    **about_the_child: Unpack[HintOptions],
+) -> None:
     declared = get_task(task)
     given = _read(cues, declared) if cues else ()
+    if side_offset is not None and not (side and math.isfinite(side_offset)):
+        raise BadInputError("--side-offset needs --side, and a number of seconds.")
     with progress_line() as progress:
-        result = score_file(recording, declared, given, progress=progress)
+        result = score_file(
+            recording,
+            declared,
+            given,
+            hints_from(about_the_child),
+            progress,
+            side=SideView(side, side_offset) if side else None,
+            runtime=runtime_for([recording]),
+        )
     print(json.dumps(result.as_dict(), allow_nan=False) if as_json else _table(result))
 
 

@@ -16,7 +16,7 @@ _GPU_FILES = (Path("/dev/nvidiactl"), Path("/dev/dxg"))  # Linux, and WSL.
 
 @cache
 def default_runtime(*, brief: bool = False) -> Runtime:
-    """The device that KINESCORE_DEVICE names, or the best. It is opened on first use, by the process using it.
+    """The device that KINESCORE_DEVICE names, or the best. It is opened on first use, and kept.
 
     `brief` says that the process has so little to do that a CPU would finish before a GPU had started.
     """

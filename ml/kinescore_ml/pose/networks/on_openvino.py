@@ -15,7 +15,7 @@ from kinescore_ml.types import Floats, Image
 # Importing OpenVINO's converter reports to Intel. With that module barred, OpenVINO loads without it.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
-import openvino as ov
+import openvino as ov  # noqa: E402
 
 
 class OpenVinoRuntime:
