@@ -5,6 +5,7 @@ interface Island {
 }
 
 const ISLANDS: Record<string, () => Promise<Island>> = {
+  "kept-form": () => import("./forms/kept"),
   progress: () => import("./progress"),
   review: () => import("./review"),
   upload: () => import("./upload"),

@@ -9,6 +9,7 @@ from django.conf import settings as django_settings
 from django.core.cache import cache
 from django.core.files import File
 from django.test import Client
+from django.urls import reverse
 
 from kinescore.accounts.models import User
 from kinescore.assessments.services import open_session
@@ -16,7 +17,7 @@ from kinescore.inference.services import submit_recording
 from kinescore.studies.models import Participant, Role
 from kinescore.studies.services import add_member, create_study, save_participant
 from kinescore_ml.tasks import Cue, get_task
-from tests.backend.support import assent, finish, permit, write_empty_room
+from tests.backend.support import assent, finish, permit, run_jobs, write_empty_room
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -121,6 +122,38 @@ def queued(submit):
 def scored(queued):
     """Right, wrong, right: 4 points."""
     return finish(queued, [("head", "toes"), ("toes", "toes"), ("toes", "head")])
+
+
+@pytest.fixture
+def score(session, transactional_db):
+    """Takes a clip through the real jobs."""
+
+    def score(clip, **options):
+        task = get_task(clip.task)
+        cues = [Cue(*cue) for cue in clip.truth["cues"]]
+        with clip.video.open("rb") as video:
+            recording = submit_recording(
+                session=session, task=task, cues=cues, video=File(video), by=None, **options
+            )
+        run_jobs()
+        return recording
+
+    return score
+
+
+@pytest.fixture
+def read(lead):
+    """A recording as the API gives it."""
+    return lambda recording: lead.get(reverse("api-recording", args=[recording.pk])).json()
+
+
+@pytest.fixture
+def put(client_of):
+    """A rater's change to a view or a recording."""
+    rater = client_of("rater")
+    return lambda route, subject, **data: rater.put(
+        reverse(route, args=[subject.pk]), data, "application/json"
+    )
 
 
 @pytest.fixture

@@ -14,8 +14,9 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from websockets.sync.client import connect
 
-from kinescore.inference.models import Job, Pose
-from kinescore.inference.services import store_prediction
+from kinescore.inference.models import Job, Pose, Survey
+from kinescore.inference.predictions import store_prediction
+from kinescore.inference.work import run_job
 from kinescore.studies.services import record_assent, record_permission
 from kinescore_ml.pose import JOINTS, PoseSequence
 from kinescore_ml.tasks import Observation, Prediction, Segment
@@ -55,20 +56,45 @@ def two_frame_pose() -> PoseSequence:
 
 def finish(recording, responses, status="scored", reason=None):
     """Leave a recording as its jobs would, had the machine seen these cues and responses, a second each."""
-    folder = Path(recording.original.name).parent
+    view = front_of(recording)
     data = io.BytesIO()
     two_frame_pose().save(data)
-    name = default_storage.save(f"{folder}/pose.npz", data)
-    pose = Pose.objects.create(recording=recording, file=name, made_by="test@1")
+    Pose.objects.create(view=view, file=default_storage.save(f"{view.folder}/pose.npz", data), people=[0])
+    boxes = default_storage.save(f"{view.folder}/boxes.f32", ContentFile(bytes(32)))
+    Survey.objects.create(view=view, boxes=boxes, spans_s=[[0, 0.1]])
+    predict(recording, responses, status, reason)
+    view.review_copy = default_storage.save(f"{view.folder}/review.mp4", ContentFile(VIDEO_BYTES))
+    view.save()
+    return recording
+
+
+def predict(recording, responses, status="scored", reason=None, first_s=0):
+    """As a scoring job would, once more."""
     segments = tuple(
         Segment(Observation(start_s, start_s + 1, cue, observed), 0.5, needs_review=True, evidence="")
-        for start_s, (cue, observed) in enumerate(responses)
+        for start_s, (cue, observed) in ((first_s + n, response) for n, response in enumerate(responses))
     )
-    store_prediction(pose=pose, prediction=Prediction(status, reason, segments))
-    recording.review_copy = default_storage.save(f"{folder}/review.mp4", ContentFile(VIDEO_BYTES))
-    recording.save()
+    store_prediction(
+        recording=recording, prediction=Prediction(status, reason, segments), pose_model="test@1"
+    )
     recording.jobs.update(state=Job.State.DONE, progress=1)
-    return recording
+
+
+def front_of(recording):
+    return recording.views.get(angle="front")
+
+
+def id_for(route, recording):
+    """The id that a route to one of a recording's parts takes."""
+    if route in ("api-pose", "api-pose-frames"):
+        return front_of(recording).pose.pk
+    return front_of(recording).pk if route in ("video", "api-boxes") else recording.pk
+
+
+def run_jobs():
+    """Until none is waiting."""
+    while job := Job.objects.filter(state=Job.State.QUEUED).order_by("created_at").first():
+        run_job(job.pk)
 
 
 def stored_files() -> list[Path]:

@@ -8,7 +8,7 @@ from websockets.exceptions import InvalidStatus
 from kinescore.inference.urls import websocket_urlpatterns
 from kinescore.onboarding.services import setup_token
 from kinescore.studies.models import Role, Study
-from tests.backend.support import chunks_of, open_socket, subscribe
+from tests.backend.support import chunks_of, front_of, open_socket, subscribe
 
 PEOPLE = ("lead", "examiner", "rater", "analyst", "outsider", "stranger")
 
@@ -37,8 +37,15 @@ TABLE = [
     ("record-assent",     "participant", "post", 200, 200, 403, 403, 404, 302),
     ("new-session",       "participant", "post", 200, 200, 403, 403, 404, 302),
     ("session",           "session",     "get",  200, 200, 200, 200, 404, 302),
+    ("edit-height",       "session",     "get",  200, 200, 403, 403, 404, 302),
+    ("edit-height",       "session",     "post", 302, 302, 403, 403, 404, 302),
+    ("remove-session",    "session",     "get",  200, 200, 403, 403, 404, 302),
+    ("remove-session",    "session",     "post", 200, 200, 403, 403, 404, 302),
+    ("remove-side-view",  "side",        "get",  200, 200, 403, 403, 404, 302),
+    ("remove-side-view",  "side",        "post", 302, 302, 403, 403, 404, 302),
+    ("remove-side-view",  "view",        "post", 403, 403, 403, 403, 404, 302),
     ("recording",         "recording",   "get",  200, 200, 200, 200, 404, 302),
-    ("video",             "recording",   "get",  200, 200, 200, 403, 404, 302),
+    ("video",             "view",        "get",  200, 200, 200, 403, 404, 302),
     ("remove-recording",  "recording",   "get",  200, 200, 403, 403, 404, 302),
     ("remove-recording",  "recording",   "post", 302, 302, 403, 403, 404, 302),
     ("api-tasks",         None,          "get",  200, 200, 200, 200, 200, 403),
@@ -46,11 +53,18 @@ TABLE = [
     ("api-check-upload",  "session",     "post", 400, 400, 403, 403, 404, 403),
     ("api-upload",        "session",     "post", 400, 400, 403, 403, 404, 403),
     ("api-recording",     "recording",   "get",  200, 200, 200, 200, 404, 403),
-    ("api-pose",          "recording",   "get",  200, 200, 200, 200, 404, 403),
-    ("api-pose-frames",   "recording",   "get",  200, 200, 200, 200, 404, 403),
+    ("api-pose",          "pose",        "get",  200, 200, 200, 200, 404, 403),
+    ("api-pose-frames",   "pose",        "get",  200, 200, 200, 200, 404, 403),
     ("api-accept",        "recording",   "post", 200, 200, 200, 403, 404, 403),
     ("api-retry",         "recording",   "post", 200, 200, 200, 403, 404, 403),
     ("api-rate",          "segment",     "post", 400, 400, 400, 403, 404, 403),
+    ("api-boxes",         "view",        "get",  200, 200, 200, 200, 404, 403),
+    ("api-set-people",    "view",        "put",  400, 400, 400, 403, 404, 403),
+    ("api-set-mirrored",  "view",        "put",  400, 400, 400, 403, 404, 403),
+    ("api-set-offset",    "side",        "put",  400, 400, 400, 403, 404, 403),
+    ("api-set-cues",      "recording",   "put",  400, 400, 400, 403, 404, 403),
+    ("api-check-side",    "recording",   "post", 400, 400, 403, 403, 404, 403),
+    ("api-upload-side",   "recording",   "post", 400, 400, 403, 403, 404, 403),
 ]
 # fmt: on
 SOCKETS = {"ws-progress": ("state", "state", "state", "state", "silence", "refused")}
@@ -70,6 +84,9 @@ def url_of(scored):
         "participant": scored.participant.pk,
         "session": scored.session.pk,
         "recording": scored.pk,
+        "view": front_of(scored).pk,
+        "side": scored.views.create(angle="side", duration_s=3, width=160, height=120).pk,
+        "pose": front_of(scored).pose.pk,
         "segment": scored.prediction.segments.first().pk,
     }
     return lambda route, subject: reverse(route, args=[subjects[subject]] if subject else [])
@@ -130,7 +147,8 @@ def test_a_search_by_name_works_only_for_those_who_see_names(person, finds, chil
 
 def test_an_analyst_is_offered_no_video_and_no_rating(scored, client_of):
     recording = client_of("analyst").get(reverse("api-recording", args=[scored.pk])).json()
-    assert (recording["video_url"], recording["can_see_video"], recording["can_rate"]) == (None, False, False)
+    assert recording["views"][0]["video_url"] is None
+    assert not any(recording[right] for right in ("can_see_video", "can_rate", "can_record"))
 
 
 def test_the_list_of_studies_holds_only_ones_own(study, client_of):

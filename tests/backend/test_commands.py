@@ -140,7 +140,7 @@ def test_the_workers_end_with_the_server(stop, with_demo):
 def test_the_demo_shares_its_jobs_with_a_running_server(installation):
     with installation.serving():
         assert installation.run("demo").returncode == 0
-        assert installation.query("SELECT state, attempts FROM inference_job") == [("done", 1)] * 4
+        assert installation.query("SELECT state, attempts FROM inference_job") == [("done", 1)] * 6
 
 
 def test_a_killed_workers_job_is_finished_by_its_successor(installation):
@@ -152,11 +152,11 @@ def test_a_killed_workers_job_is_finished_by_its_successor(installation):
             == 302
         )
 
-        running = "SELECT id FROM inference_job WHERE kind = 'scoring' AND state = 'running'"
+        running = "SELECT id FROM inference_job WHERE kind = 'survey' AND state = 'running'"
         ((interrupted,),) = eventually(lambda: installation.query(running))
-        os.kill(installation.workers("scoring")[-1], signal.SIGKILL)
+        os.kill(installation.workers("survey")[-1], signal.SIGKILL)
         eventually(lambda: installation.query("SELECT DISTINCT state FROM inference_job") == [("done",)])
 
     assert dict(installation.query("SELECT id, attempts FROM inference_job"))[interrupted] >= 2
     assert installation.query("SELECT status FROM inference_prediction") == [("scored",)] * 2
-    assert len([path for path in (installation.home / "files").rglob("*") if path.is_file()]) == 2 * 3
+    assert len([path for path in (installation.home / "files").rglob("*") if path.is_file()]) == 2 * 5

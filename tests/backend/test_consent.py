@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from kinescore.studies.consent import consent_of
-from tests.backend.support import assent, permit
+from tests.backend.support import assent, id_for, permit
 
 PERMISSION = {"permission-guardian_name": "Guardianname", "permission-form_version": "2"}
 
@@ -63,10 +63,12 @@ def test_the_childs_answer_is_recorded(answer, stored, newcomer, lead):
     assert consent_of(newcomer).assent is stored
 
 
-@pytest.mark.parametrize("route", ["recording", "video", "api-recording", "api-pose", "api-pose-frames"])
+@pytest.mark.parametrize(
+    "route", ["recording", "video", "api-recording", "api-pose", "api-pose-frames", "api-boxes"]
+)
 def test_a_withdrawal_shuts_a_recording_at_once(route, scored, lead):
     permit(scored.participant, given=False)
-    response = lead.get(reverse(route, args=[scored.pk]))
+    response = lead.get(reverse(route, args=[id_for(route, scored)]))
     assert response.status_code == 403
     assert "refused or withdrawn" in response.text
 

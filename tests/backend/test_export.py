@@ -38,6 +38,7 @@ def test_a_row_says_whose_score_it_is_and_what_made_it(scored, totals):
         "scored_by": "machine",
         "provisional": "true",
         "simulated": "false",
+        "side_view": "false",
         "form": scored.task.form,
         "scorer": scored.task.scorer,
         "pose_model": "test@1",
@@ -60,11 +61,13 @@ def test_a_missing_score_is_empty_with_its_cause_and_a_true_zero_is_zero(submit,
     submit()
     submit().jobs.update(state="failed")
     finish(submit(), [("head", None)], "unscorable", "nobody is in the picture")
+    finish(submit(), [(None, "head")], "partial", "there are no cues")
     finish(submit(), [("head", "head")])
     assert [(row["value"], row["missing"]) for row in totals()] == [
         ("", "pending"),
         ("", "failed"),
         ("", "not_seen"),
+        ("", "no_cues"),
         ("0", ""),
     ]
 

@@ -17,7 +17,7 @@ from kinescore.inference.models import Job, Pose, Prediction, Segment
 from kinescore.inference.queue import HEAD_OF_LINE, MAX_ATTEMPTS, sweep
 from kinescore.inference.work import run_job
 from kinescore.privacy.services import remove_recording
-from tests.backend.support import assent, eventually, permit, stored_files
+from tests.backend.support import assent, eventually, front_of, permit, run_jobs, stored_files
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -26,20 +26,22 @@ LONG_AGO = timezone.now() - datetime.timedelta(hours=1)
 
 @pytest.fixture
 def job(queued):
-    return queued.jobs.get(kind=Job.Kind.SCORING)
+    return queued.jobs.get(kind=Job.Kind.SURVEY)
 
 
 @pytest.fixture(params=Job.Kind.values)
 def any_job(request, queued):
+    if request.param == Job.Kind.SCORING:
+        run_job(queued.jobs.get(kind=Job.Kind.SURVEY).pk)
     return queued.jobs.get(kind=request.param)
 
 
 @pytest.fixture
 def messages(settings):
-    """Takes the scoring queue's messages off the broker, and counts them."""
+    """Takes the survey queue's messages off the broker, and counts them."""
 
     def take():
-        waiting = list(settings.HOME.queue.glob("*.scoring.msg"))
+        waiting = list(settings.HOME.queue.glob("*.survey.msg"))
         for message in waiting:
             message.unlink()
         return len(waiting)
@@ -66,12 +68,14 @@ def expire(job):
     Job.objects.filter(pk=job.pk).update(lease_ends_at=LONG_AGO)
 
 
-def only_the_original_is_stored():
-    return [path.name.split("-")[-1] for path in stored_files() if path.is_file()] == ["original"]
+def nothing_is_stored_by(job):
+    surveyed = ["boxes.f32", "scene.npz"] if job.kind == Job.Kind.SCORING else []
+    names = [path.name.split("-")[-1] for path in stored_files() if path.is_file()]
+    return sorted(names) == sorted(["original", *surveyed])
 
 
 def test_an_empty_room_is_unscorable_and_not_zero(job, lead):
-    run_job(job.pk)
+    run_jobs()
     recording = lead.get(reverse("api-recording", args=[job.recording_id])).json()
     assert (recording["job"]["state"], recording["status"]) == ("done", "unscorable")
     assert recording["reason"]
@@ -83,20 +87,20 @@ def test_an_empty_room_is_unscorable_and_not_zero(job, lead):
 
 def test_the_review_copy_is_made_without_waiting_for_scores(queued):
     run_job(queued.jobs.get(kind=Job.Kind.VIDEO).pk)
-    queued.refresh_from_db()
-    with av.open(queued.review_copy.path) as copy:
+    with av.open(front_of(queued).review_copy.path) as copy:
         assert len(list(copy.decode(video=0))) == 30
 
 
-def test_deliveries_at_once_and_later_do_the_work_once(job):
+def test_deliveries_at_once_and_later_do_the_work_once(any_job):
     def deliver(_):
-        run_job(job.pk)
+        run_job(any_job.pk)
         connections.close_all()
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(deliver, range(3)))
-    run_job(job.pk)
-    assert now(job).attempts == 1
+    run_job(any_job.pk)
+    assert now(any_job).attempts == 1
+    run_jobs()
     assert (Pose.objects.count(), Prediction.objects.count(), Segment.objects.count()) == (1, 1, 2)
 
 
@@ -133,7 +137,7 @@ def test_a_worker_that_lost_its_lease_stores_nothing(any_job, just_before_storin
     just_before_storing(lambda: (expire(any_job), sweep(), Lease.claim(any_job.pk)))
     run_job(any_job.pk)
     assert (now(any_job).state, now(any_job).attempts) == ("running", 2)
-    assert only_the_original_is_stored()
+    assert nothing_is_stored_by(any_job)
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(job):
@@ -173,7 +177,7 @@ def test_an_upload_succeeds_while_the_broker_is_away(submit, settings):
 
 
 def test_a_failure_gives_its_reason_and_can_be_tried_again(job, clip, lead):
-    original = Path(job.recording.original.path)
+    original = Path(job.view.original.path)
     original.write_text("not a video any more")
     run_job(job.pk)
     assert now(job).state == "failed"
@@ -192,12 +196,12 @@ def test_an_unexpected_error_goes_to_the_log_and_not_to_the_page(job, just_befor
     assert now(job).state == "failed"
     assert "division" in caplog.text
     assert "division" not in now(job).error
-    assert only_the_original_is_stored()
+    assert nothing_is_stored_by(job)
 
 
 def test_a_waiting_job_never_opens_the_video_after_a_withdrawal(any_job, child):
     permit(child, given=False)
-    Path(any_job.recording.original.path).write_text("opening this would give another error")
+    Path(front_of(any_job.recording).original.path).write_text("opening this would give another error")
     run_job(any_job.pk)
     assert now(any_job).error == "Consent is missing: the guardian's permission was refused or withdrawn."
 
@@ -207,7 +211,7 @@ def test_a_withdrawal_during_the_work_leaves_nothing_stored(any_job, child, just
     run_job(any_job.pk)
     assert "assent was refused or withdrawn" in now(any_job).error
     assert not Prediction.objects.exists()
-    assert only_the_original_is_stored()
+    assert nothing_is_stored_by(any_job)
 
 
 def test_a_withdrawal_stops_work_that_is_under_way(job, child):

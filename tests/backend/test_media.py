@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kinescore.core import streaming
-from tests.backend.support import VIDEO_BYTES, chunks_of
+from tests.backend.support import VIDEO_BYTES, chunks_of, front_of
 
 SIZE = len(VIDEO_BYTES)
 offsets = st.integers(0, SIZE + 10) | st.sampled_from([SIZE - 1, SIZE, 2**64])
@@ -19,7 +19,7 @@ ranges = st.one_of(
 @pytest.fixture
 def fetch(scored, lead, monkeypatch):
     monkeypatch.setattr(streaming, "CHUNK_BYTES", 300)
-    return lambda header: lead.get(reverse("video", args=[scored.pk]), headers={"Range": header})
+    return lambda header: lead.get(reverse("video", args=[front_of(scored).pk]), headers={"Range": header})
 
 
 @given(ranges)
@@ -51,13 +51,13 @@ def test_a_file_is_sent_in_pieces(fetch):
     assert [len(chunk) for chunk in chunks_of(fetch(""))] == [300, 300, 300, 124]
 
 
-@pytest.mark.parametrize("route", ["video", "api-pose", "api-pose-frames"])
+@pytest.mark.parametrize("route", ["video", "api-boxes"])
 def test_what_is_not_made_yet_is_not_found(route, queued, lead):
-    assert lead.get(reverse(route, args=[queued.pk])).status_code == 404
+    assert lead.get(reverse(route, args=[front_of(queued).pk])).status_code == 404
 
 
 def test_the_pose_arrives_as_frames_of_joints_with_gaps_as_nan(scored, lead):
-    pose = lead.get(reverse("api-pose", args=[scored.pk])).json()
+    pose = lead.get(reverse("api-pose", args=[front_of(scored).pose.pk])).json()
     data = lead.get(pose["frames_url"], headers={"Accept": "application/octet-stream"}).content
     frames = np.frombuffer(data, "<f4").reshape(len(pose["time_s"]), len(pose["joints"]), 6)
     assert frames[0, 1].tolist() == [6, 7, 8, 9, 10, 11]

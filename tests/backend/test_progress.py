@@ -2,6 +2,8 @@ import json
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
+from django.utils import timezone
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.backend.support import open_socket, subscribe
@@ -26,7 +28,7 @@ def test_a_late_subscriber_is_told_that_the_work_is_done(socket, scored):
 def test_a_change_in_the_job_row_is_sent(socket, queued):
     subscribe(socket, queued)
     assert receive(socket)["job"]["state"] == "queued"
-    queued.jobs.filter(kind="scoring").update(state="running", step="Scoring", progress=0.5)
+    queued.jobs.filter(kind="survey").update(state="running", step="Scoring", progress=0.5)
     assert receive(socket)["job"] == {"state": "running", "stage": "Scoring", "progress": 0.5, "error": None}
 
 
@@ -39,10 +41,13 @@ def test_a_second_subscription_adds_to_the_first(socket, submit):
     assert receive(socket)["id"] == str(first.pk)
 
 
-def test_signing_out_ends_the_socket(socket, queued):
+@pytest.mark.parametrize(
+    "end", [QuerySet.delete, lambda sign_ins: sign_ins.update(expire_date=timezone.now())]
+)
+def test_the_socket_ends_with_the_sign_in(end, socket, queued):
     subscribe(socket, queued)
     receive(socket)
-    Session.objects.all().delete()
+    end(Session.objects.all())
     with pytest.raises(ConnectionClosed, match="4403"):
         receive(socket)
 

@@ -8,7 +8,7 @@ from kinescore.onboarding.demo import ensure_demo_study
 from kinescore.review.models import Rating
 from kinescore.review.services import accept_unrated_segments
 from kinescore.studies.models import Study
-from tests.backend.support import permit, stored_files
+from tests.backend.support import front_of, permit, stored_files
 
 
 def test_nothing_goes_before_the_confirmation(scored, lead):
@@ -18,10 +18,10 @@ def test_nothing_goes_before_the_confirmation(scored, lead):
 
 def test_removal_takes_every_file_of_that_recording_and_no_other(scored, submit, lead, people):
     accept_unrated_segments(recording=scored, by=people["lead"])
-    Path(scored.original.path).with_name("left-by-a-crash.mp4").touch()
-    kept = Path(submit().original.path)
+    Path(front_of(scored).original.path).with_name("left-by-a-crash.mp4").touch()
+    kept = Path(front_of(submit()).original.path)
     lead.post(reverse("remove-recording", args=[scored.pk]))
-    assert set(stored_files()) == {kept.parent, kept}
+    assert set(stored_files()) == {kept.parent.parent, kept.parent, kept}
     assert (Recording.objects.count(), Rating.objects.count()) == (1, 0)
 
 
@@ -43,3 +43,13 @@ def test_deleting_the_demo_leaves_no_row_and_no_file(lead):
 def test_a_real_study_cannot_be_deleted(study, lead):
     assert lead.post(reverse("delete-study", args=[study.pk])).status_code == 403
     assert Study.objects.filter(pk=study.pk).exists()
+
+
+def test_a_session_can_be_removed_only_while_it_is_empty(queued, session, lead):
+    url = reverse("remove-session", args=[session.pk])
+    assert url not in lead.get(session.get_absolute_url()).text
+    assert "has recordings" in lead.post(url).text
+    lead.post(reverse("remove-recording", args=[queued.pk]))
+    assert url in lead.get(session.get_absolute_url()).text
+    assert lead.post(url).url == session.participant.get_absolute_url()
+    assert not session.participant.sessions.exists()

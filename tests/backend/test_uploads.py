@@ -1,17 +1,20 @@
 import json
+import shutil
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.urls import reverse
 
-from kinescore.assessments.models import Recording
+from kinescore.assessments.files import RESERVE_BYTES
+from kinescore.assessments.models import Recording, View
 from kinescore.config.guards import MAX_FORM_BYTES
 from kinescore_ml.video import MAX_BYTES
-from tests.backend.support import assent, stored_files
+from tests.backend.support import assent, front_of, stored_files
 
 CUES = "time_s,cue\n0.5,head\n1.5,toes\n"
 
@@ -35,6 +38,11 @@ def check(lead, session):
     return check
 
 
+@pytest.fixture
+def leave_free(monkeypatch):
+    return lambda free: monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
+
+
 def assert_refused(response, field, cause):
     assert response.status_code == 400
     assert cause in response.json()[field][0]
@@ -47,14 +55,15 @@ def test_an_upload_is_stored_whole_and_queued(upload, clip):
     answer, recording = response.json(), Recording.objects.get()
     assert response.status_code == 201
     assert (answer["job"]["state"], answer["status"], answer["scores"]["total"]) == ("queued", None, None)
-    assert (answer["width"], answer["height"], answer["duration_s"]) == (160, 120, pytest.approx(3))
+    (view,) = answer["views"]
+    assert (view["width"], view["height"], answer["duration_s"]) == (160, 120, pytest.approx(3))
     assert recording.cues == ((0.5, "head"), (1.5, "toes"))
-    assert Path(recording.original.path).read_bytes() == clip.read_bytes()
+    assert Path(front_of(recording).original.path).read_bytes() == clip.read_bytes()
 
 
 def test_the_files_name_is_not_kept(upload):
     upload()
-    assert "Firstname" not in str([*Recording.objects.values(), *stored_files()])
+    assert "Firstname" not in str([*Recording.objects.values(), *View.objects.values(), *stored_files()])
 
 
 def test_a_cued_task_is_accepted_without_cues(upload):
@@ -89,9 +98,30 @@ def test_nothing_is_taken_without_consent(way, session, request):
     assert_refused(request.getfixturevalue(way)(), "non_field_errors", "assent was refused or withdrawn")
 
 
-def test_the_check_knows_the_size_limit(check):
+def test_the_check_knows_the_size_limit(check, leave_free):
+    leave_free(3 * MAX_BYTES)
     assert check(size_bytes=MAX_BYTES).status_code == 204
     assert_refused(check(size_bytes=MAX_BYTES + 1), "video", "at most")
+
+
+def test_the_check_wants_room_for_both_videos_twice_over(check, leave_free):
+    leave_free(RESERVE_BYTES + 20 * 10**6)
+    assert check(size_bytes=10**7).status_code == 204
+    assert_refused(check(size_bytes=10**7, side_size_bytes=1), "non_field_errors", "room for only 10 MB")
+
+
+def test_each_video_has_its_own_mirror_flag(upload, clip):
+    answer = upload(side_video=SimpleUploadedFile("side.mp4", clip.read_bytes()), side_mirrored=True).json()
+    assert [(view["angle"], view["mirrored"]) for view in answer["views"]] == [
+        ("front", False),
+        ("side", True),
+    ]
+    assert upload(mirrored=True).json()["views"][0]["mirrored"]
+
+
+def test_a_bad_side_video_refuses_the_whole_upload(upload, clip):
+    side = SimpleUploadedFile("side.mp4", clip.read_bytes()[:-200])
+    assert_refused(upload(side_video=side), "side_video", "cut off")
 
 
 def test_a_cue_file_is_read_for_the_page(lead):
@@ -114,13 +144,25 @@ def post(address, path, headers, body=None):
     ("person", "route", "length", "status"),
     [
         ("stranger", "api-upload", 1000, 403),
-        ("lead", "api-upload", 2 * MAX_BYTES, 413),
+        ("lead", "api-upload", 3 * MAX_BYTES, 413),
+        ("stranger", "api-upload-side", 1000, 403),
+        ("lead", "api-upload-side", 2 * MAX_BYTES, 413),
         ("lead", "api-check-upload", MAX_FORM_BYTES + 1, 413),
     ],
 )
 def test_a_body_is_refused_before_it_is_sent(person, route, length, status, address, headers_of, session):
     headers = {**headers_of(person), "Content-Length": length}
     assert post(address, reverse(route, args=[session.pk]), headers)[0] == status
+
+
+def test_an_upload_that_would_fill_the_disk_is_refused_before_it_is_sent(
+    address, headers_of, session, leave_free
+):
+    leave_free(RESERVE_BYTES + 20 * 10**6)
+    headers = {**headers_of("lead"), "Content-Length": 15 * 10**6}
+    status, answer = post(address, reverse("api-upload", args=[session.pk]), headers)
+    assert status == 413
+    assert "room for only 10 MB" in answer["detail"]
 
 
 def test_a_body_of_unstated_length_is_cut_short(address):

@@ -61,7 +61,7 @@ def expect_frame(page, frame):
 
 def stored_pose(page, recording):
     """The pose's outline, and its values as [frame, joint, 6]."""
-    pose = page.request.get(recording["pose_url"]).json()
+    pose = page.request.get(recording["views"][0]["pose_url"]).json()
     values = np.frombuffer(page.request.get(pose["frames_url"]).body(), "<f4")
     return pose, values.reshape(len(pose["time_s"]), len(pose["joints"]), 6)
 

@@ -8,8 +8,11 @@ from pathlib import Path
 import av
 import numpy as np
 
+from tests.ml import clips as made
+
 FOLDER = Path(__file__).parents[2] / "ml/kinescore_ml/simulation/clips"
 MILLISECOND = Fraction(1, 1000)
+SIDE_STARTS_S = 0.8
 
 
 @dataclass(frozen=True)
@@ -66,3 +69,32 @@ def cut_off(folder):
     whole = ONE_FOOT.video.read_bytes()
     path.write_bytes(whole[: len(whole) // 2])
     return path
+
+
+def two_people(folder, *, twins=False):
+    """A child on the left answers the first two HTKS cues: wrongly, and then rightly.
+
+    On the right a larger adult stands still, or else a twin does the same as the child.
+    """
+    pictures, cues, _ = made.htks_part(0, 1)
+
+    def both(picture):
+        canvas = made.place(made.room(640, 400), picture, x=170, floor_y=370, scale=0.8)
+        other, scale = (picture, 0.8) if twins else (pictures[0], 1.1)
+        return made.place(canvas, other, x=460, floor_y=370, scale=scale, recolour=True)
+
+    return _clip(folder / "two-people.mp4", map(both, pictures[::2]), cues, rate=15)
+
+
+def two_cameras(folder):
+    """Four HTKS items that earn 6 points, and the same from a camera that was started `SIDE_STARTS_S` later."""
+    pictures, cues, _ = made.htks_part(1, 4)
+    late = pictures[round(30 * SIDE_STARTS_S) :: 2]
+    side = (made.place(made.room(480, 400), picture, x=260, floor_y=380) for picture in late)
+    front = _clip(folder / "front.mp4", pictures[::2], cues, rate=15)
+    return front, made.write(folder / "side.mp4", side, rate=15)
+
+
+def _clip(path, pictures, cues, rate):
+    cues = [(round(time_s, 2), cue) for time_s, cue in cues]
+    return Clip(made.write(path, pictures, rate=rate), {"task": HTKS.task, "cues": cues})

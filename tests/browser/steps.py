@@ -103,7 +103,7 @@ def open_demo(page, clip):
 def wait_for_review(page):
     """Until scoring is over, and the video and the skeleton have arrived."""
     expect(region(page, "Scores")).to_be_visible(timeout=SCORING_MS)
-    expect(page.locator("video")).to_have_js_property("readyState", 4, timeout=SCORING_MS)
+    expect(page.locator("video").first).to_have_js_property("readyState", 4, timeout=SCORING_MS)
     expect(button(page, "On one frame")).to_be_enabled()
 
 

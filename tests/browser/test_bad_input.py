@@ -96,3 +96,54 @@ def test_a_dropped_line_then_a_video_of_nobody(form, tmp_path):
     expect(form.get_by_text("The child isn't seen in this frame.")).to_be_visible()
     assert not checks.figure_in_3d(form).any()
     checks.assert_accessible(form)
+
+
+def test_sending_one_consent_form_keeps_what_was_typed_in_the_other(page, request):
+    steps.create_study(page, request.node.name)
+    link(page, "New participant").click()
+    page.get_by_label("Code").fill("P-001")
+    button(page, "Save participant").click()
+    permission = region(page, "Guardian's permission")
+    page.wait_for_load_state("networkidle")
+    permission.get_by_label("name").fill("Guardian")
+    permission.get_by_label("The guardian gives permission").check()
+
+    steps.record_assent(page, "The child agrees")
+
+    expect(page.get_by_text("The child's decision is recorded.")).to_be_visible()
+    expect(permission.get_by_label("name")).to_have_value("Guardian")
+    expect(permission.get_by_label("The guardian gives permission")).to_be_checked()
+    assert "Guardian" not in page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_a_session_opened_by_mistake_is_removed(session_page):
+    link(session_page, "Remove this session").click()
+    checks.assert_accessible(session_page)
+    button(session_page, "Remove session").click()
+    expect(session_page.get_by_text("No sessions yet")).to_be_visible()
+
+
+def test_a_progress_bar_says_that_the_sign_in_has_expired(form):
+    """The server turns away a signed-out page's socket, as this one does until the sign-in is back."""
+    sockets, cookies = [], form.context.cookies()
+
+    def connect(socket):
+        sockets.append(socket)
+        if form.context.cookies():
+            socket.connect_to_server()
+        else:
+            socket.close()
+
+    form.route_web_socket("**/ws/progress/", connect)
+    form.reload()
+    steps.upload(form, HTKS.task, HTKS.video)
+    recordings = form.locator("#recordings")
+    expect(recordings.get_by_role("progressbar")).to_be_visible()
+
+    form.context.clear_cookies()
+    sockets[0].close(code=4403)
+    expect(recordings).to_contain_text("Your sign-in has expired")
+    checks.assert_accessible(form)
+
+    form.context.add_cookies(cookies)
+    expect(recordings).to_contain_text("Partial", timeout=steps.SCORING_MS)

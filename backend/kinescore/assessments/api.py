@@ -9,8 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from kinescore.accounts.selectors import user_of
-from kinescore.assessments import services
-from kinescore.assessments.models import Session
+from kinescore.assessments import uploads
+from kinescore.assessments.models import Angle, Session
 from kinescore.assessments.serializers import CueFileSerializer, TaskSerializer, UploadCheckSerializer
 from kinescore.core.api import validated
 from kinescore.core.errors import bad_input_in
@@ -44,5 +44,8 @@ def check_upload(request: Request, pk: UUID) -> Response:
     """Learn whether an upload would be refused, before sending the video."""
     session = find(user_of(request), Session, pk, Right.RECORD)
     upload = validated(UploadCheckSerializer, request)
-    services.check_upload(session=session, size_bytes=upload["size_bytes"])
+    sizes_bytes = {Angle.FRONT: upload["size_bytes"]}
+    if "side_size_bytes" in upload:
+        sizes_bytes[Angle.SIDE] = upload["side_size_bytes"]
+    uploads.check_upload(session=session, sizes_bytes=sizes_bytes)
     return Response(status=status.HTTP_204_NO_CONTENT)

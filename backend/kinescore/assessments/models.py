@@ -3,7 +3,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils.formats import date_format
 
-from kinescore.core.models import Entity
+from kinescore.core.models import Entity, HistoryEntry
 from kinescore.studies.models import Participant, Study
 from kinescore_ml.tasks import Cue, Task, get_task
 
@@ -16,6 +16,8 @@ class Session(Entity):
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="sessions")
     date = models.DateField()
     opened_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    height_cm = models.FloatField(null=True)
+    height_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
 
     def __str__(self) -> str:
         return f"Session of {date_format(self.date, 'j M Y')}"
@@ -23,21 +25,21 @@ class Session(Entity):
     def get_absolute_url(self) -> str:
         return reverse("session", args=[self.pk])
 
+    @property
+    def height_m(self) -> float | None:
+        return None if self.height_cm is None else self.height_cm / 100
+
 
 class Recording(Entity):
-    """One task on video. The uploaded file's name isn't kept, since it often holds the child's."""
+    """One performance of a task, filmed from the front and perhaps from the side."""
 
     path_to_study = "session__participant__study"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="recordings")
     task_name = models.CharField(max_length=60)
     cue_rows = models.JSONField(default=list)
-    original = models.FileField(max_length=200)
-    review_copy = models.FileField(max_length=200, blank=True)
     duration_s = models.FloatField()
-    width = models.PositiveIntegerField()
-    height = models.PositiveIntegerField()
-    uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    """Of the front view, whose clock the cues, segments and ratings are on."""
 
     class Meta:
         indexes = [models.Index(fields=["created_at"], name="recordings_by_age")]
@@ -63,3 +65,58 @@ class Recording(Entity):
     @property
     def cues(self) -> tuple[Cue, ...]:
         return tuple(Cue(*row) for row in self.cue_rows)
+
+    @property
+    def folder(self) -> str:
+        return f"recordings/{self.pk}"
+
+
+class Angle(models.TextChoices):
+    FRONT = "front"
+    SIDE = "side"
+
+
+class View(Entity):
+    """One camera's video. The uploaded file's name isn't kept, since it often holds the child's."""
+
+    path_to_study = "recording__session__participant__study"
+
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="views")
+    angle = models.CharField(max_length=10, choices=Angle)
+    original = models.FileField(max_length=200)
+    review_copy = models.FileField(max_length=200, blank=True)
+    duration_s = models.FloatField()
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    mirrored = models.BooleanField(default=False)
+    chosen_people = models.JSONField(default=list)
+    """Who a person says the child is, as positions in the scene. If it is empty, the machine chooses."""
+    offset_s = models.FloatField(null=True)
+    """When a person says that a side view starts, on the front view's clock."""
+
+    class Meta:
+        ordering = ["angle"]
+        constraints = [models.UniqueConstraint(fields=["recording", "angle"], name="one_view_an_angle")]
+
+    def __str__(self) -> str:
+        return f"{self.get_angle_display()} view"
+
+    @property
+    def video_name(self) -> str:
+        """Most recordings have one video, and nobody calls that the front one."""
+        return "video" if self.angle == Angle.FRONT else "side video"
+
+    @property
+    def folder(self) -> str:
+        return f"{self.recording.folder}/{self.pk}"
+
+
+class Change(HistoryEntry):
+    """Something that a person changed after the upload, and for which the recording was scored again."""
+
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="changes")
+    what = models.TextField()
+
+    def __str__(self) -> str:
+        return self.what

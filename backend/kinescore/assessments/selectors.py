@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Count, QuerySet
 
 from kinescore.accounts.models import User
-from kinescore.assessments.models import Recording, Session
+from kinescore.assessments.models import Recording, Session, View
 from kinescore.studies.access import Right, find
 from kinescore.studies.consent import consent_of
 from kinescore.studies.models import Participant
@@ -17,6 +17,16 @@ def list_sessions(participant: Participant) -> QuerySet[Session]:
 def find_recording(user: User, pk: UUID, right: Right | None = None) -> Recording:
     """The way to a recording's video, pose and scores. While consent is missing, it is shut to every role."""
     recording = find(user, Recording, pk, right)
+    _shut_without_consent(recording)
+    return recording
+
+
+def find_view(user: User, pk: UUID, right: Right | None = None) -> View:
+    view = find(user, View, pk, right)
+    _shut_without_consent(view.recording)
+    return view
+
+
+def _shut_without_consent(recording: Recording) -> None:
     if obstacle := consent_of(recording.participant).obstacle:
         raise PermissionDenied(obstacle)
-    return recording

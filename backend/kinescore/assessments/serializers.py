@@ -62,7 +62,11 @@ class TaskAndCuesSerializer(serializers.Serializer[Any]):
 
 class UploadCheckSerializer(TaskAndCuesSerializer):
     size_bytes = serializers.IntegerField(min_value=0)
+    side_size_bytes = serializers.IntegerField(min_value=0, required=False)
 
 
 class UploadSerializer(TaskAndCuesSerializer):
     video = serializers.FileField(allow_empty_file=True)
+    mirrored = serializers.BooleanField(required=False)
+    side_video = serializers.FileField(allow_empty_file=True, required=False)
+    side_mirrored = serializers.BooleanField(required=False)

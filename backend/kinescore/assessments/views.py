@@ -8,7 +8,7 @@ from kinescore.accounts.selectors import user_of
 from kinescore.assessments import services
 from kinescore.assessments.forms import SessionForm
 from kinescore.assessments.models import Session
-from kinescore.assessments.selectors import find_recording
+from kinescore.assessments.selectors import find_view
 from kinescore.core.forms import posted, refusals_shown_on, require_form_methods
 from kinescore.core.streaming import stored_file_response
 from kinescore.studies.access import Right, find, rights_in
@@ -43,5 +43,5 @@ def session_detail(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @require_safe
 def video(request: HttpRequest, pk: UUID) -> HttpResponseBase:
-    recording = find_recording(user_of(request), pk, Right.SEE_VIDEO)
-    return stored_file_response(request, recording.review_copy.name, "video/mp4")
+    view = find_view(user_of(request), pk, Right.SEE_VIDEO)
+    return stored_file_response(request, view.review_copy.name, "video/mp4")

@@ -12,7 +12,8 @@ from django.http import parse_cookie
 from django.http.request import split_domain_port, validate_host
 from django.urls import Resolver404, resolve
 
-from kinescore.assessments.services import VIDEO_TOO_LARGE
+from kinescore.assessments.files import room_for_upload_bytes
+from kinescore.assessments.uploads import VIDEO_TOO_LARGE, disk_too_full
 from kinescore_ml.video import MAX_BYTES
 
 Message = Mapping[str, Any]
@@ -22,7 +23,8 @@ Send = Callable[[Message], Awaitable[None]]
 App = Callable[..., Awaitable[None]]
 
 MAX_FORM_BYTES = 2 * 10**6
-"""For any request but an upload, and for what an upload carries besides its video."""
+"""For any request but an upload, and for what an upload carries besides its videos."""
+VIDEOS_BY_ROUTE = {"api-upload": 2, "api-upload-side": 1}
 
 
 def limit_bodies(app: App) -> App:
@@ -30,10 +32,12 @@ def limit_bodies(app: App) -> App:
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         limit, too_large = MAX_FORM_BYTES, f"A request can be {MAX_FORM_BYTES / 10**6:g} MB at most."
-        if _is_upload(scope):
+        if videos := _videos_allowed(scope):
             if not await _is_signed_in(scope):
                 return await _refuse(send, HTTPStatus.FORBIDDEN, "Sign in first.")
-            limit, too_large = limit + MAX_BYTES, VIDEO_TOO_LARGE
+            limit, too_large = limit + videos * MAX_BYTES, VIDEO_TOO_LARGE
+            if (room_bytes := room_for_upload_bytes()) < videos * MAX_BYTES:
+                limit, too_large = MAX_FORM_BYTES + room_bytes, disk_too_full(room_bytes)
         if int(_header(scope, b"content-length") or 0) > limit:
             return await _refuse(send, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, too_large)
 
@@ -77,11 +81,11 @@ def _header(scope: Scope, name: bytes) -> str:
     return bytes(dict(scope["headers"]).get(name, b"")).decode("latin-1")
 
 
-def _is_upload(scope: Scope) -> bool:
+def _videos_allowed(scope: Scope) -> int:
     try:
-        return resolve(scope["path"]).url_name == "api-upload"
+        return VIDEOS_BY_ROUTE.get(resolve(scope["path"]).url_name or "", 0)
     except Resolver404:
-        return False
+        return 0
 
 
 async def _is_signed_in(scope: Scope) -> bool:

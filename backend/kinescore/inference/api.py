@@ -1,7 +1,7 @@
 from uuid import UUID
 
 import numpy as np
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -12,10 +12,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from kinescore.accounts.selectors import user_of
-from kinescore.assessments.selectors import find_recording
-from kinescore.inference.models import Pose
+from kinescore.assessments.selectors import find_view
+from kinescore.core.streaming import stored_file_response
+from kinescore.inference.models import Pose, Survey
 from kinescore.inference.serializers import PoseSerializer
-from kinescore_ml.pose import BONES, JOINTS, PoseSequence
+from kinescore.studies.access import find
+from kinescore_ml.pose import BONES, PoseSequence
 
 BINARY = "application/octet-stream"
 
@@ -27,7 +29,10 @@ class AnyAcceptRenderer(JSONRenderer):
 
 
 def _sequence(request: Request, pk: UUID) -> PoseSequence:
-    return get_object_or_404(Pose, recording=find_recording(user_of(request), pk)).load()
+    user = user_of(request)
+    stored = find(user, Pose, pk)
+    find_view(user, stored.view_id)
+    return stored.load()
 
 
 @extend_schema(responses=PoseSerializer)
@@ -37,8 +42,8 @@ def pose(request: Request, pk: UUID) -> Response:
     sequence = _sequence(request, pk)
     width, height = sequence.image_size
     outline = {
-        "joints": JOINTS,
-        "bones": [[JOINTS.index(joint) for joint in bone] for bone in BONES],
+        "joints": sequence.joints,
+        "bones": [[sequence.joints.index(joint) for joint in bone] for bone in BONES],
         "width": width,
         "height": height,
         "time_s": sequence.time_s.tolist(),
@@ -55,3 +60,12 @@ def pose_frames(request: Request, pk: UUID) -> HttpResponse:
     sequence = _sequence(request, pk)
     frames = np.dstack([sequence.image_xy, sequence.xyz_m, sequence.confidence])
     return HttpResponse(frames.astype("<f4").tobytes(), content_type=BINARY)
+
+
+@extend_schema(responses={(200, BINARY): OpenApiTypes.BINARY})
+@api_view(["GET"])
+@renderer_classes([JSONRenderer, AnyAcceptRenderer])
+def boxes(request: Request, pk: UUID) -> HttpResponseBase:
+    """Little-endian float32 [frame, person, 4]: left, top, right, bottom in pixels. Out of view is NaN."""
+    survey = get_object_or_404(Survey, view=find_view(user_of(request), pk))
+    return stored_file_response(request, survey.boxes.name, BINARY)

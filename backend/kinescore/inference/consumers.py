@@ -13,12 +13,12 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db import DatabaseError
 
 from kinescore.inference.models import Job
-from kinescore.inference.serializers import JobSerializer, SubscriptionSerializer
+from kinescore.inference.selectors import Work
+from kinescore.inference.serializers import SubscriptionSerializer, WorkSerializer
 from kinescore.studies.access import visible_to
 
 POLL_EVERY_S = 0.25
 MAX_WATCHED = 500
-FIELDS: dict[str, str] = {Job.Kind.SCORING: "job", Job.Kind.VIDEO: "video_job"}
 
 BAD_REQUEST = 4400
 SIGNED_OUT = 4403
@@ -70,7 +70,7 @@ class ProgressConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]  # Channel
             await self.close(SIGNED_OUT)
 
     async def _send_changes(self) -> bool:
-        """False once the user has signed out."""
+        """False once the sign-in has ended."""
         states = await database_sync_to_async(self._read)(list(self._last_sent))
         for pk, state in (states or {}).items():
             message = json.dumps({"id": str(pk), **state}, sort_keys=True)
@@ -81,13 +81,12 @@ class ProgressConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]  # Channel
 
     def _read(self, ids: list[UUID]) -> dict[UUID, dict[str, Any]] | None:
         """Access is decided anew each time, since a socket can outlive a role or a sign-in."""
-        session = self.scope["session"]
-        if not session.exists(session.session_key):
+        if not self.scope["session"].load():  # Unlike `exists`, this knows of expiry.
             return None
-        states: dict[UUID, dict[str, Any]] = defaultdict(dict)
+        jobs: dict[UUID, list[Job]] = defaultdict(list)
         for job in visible_to(self.scope["user"], Job).select_related(None).filter(recording__in=ids):
-            states[job.recording_id][FIELDS[job.kind]] = JobSerializer(job).data
-        return states
+            jobs[job.recording_id].append(job)
+        return {pk: WorkSerializer(Work.of(of_recording)).data for pk, of_recording in jobs.items()}
 
 
 def _subscribed_ids(text: str) -> list[UUID] | None:

@@ -2,17 +2,20 @@
 
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import IO, Self, cast
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.files import File
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from kinescore.assessments.files import storing
+from kinescore.assessments.models import Angle, View
 from kinescore.core.periodic import every
 from kinescore.inference.models import Job
 from kinescore.inference.queue import AT_REST, lease_length
@@ -46,11 +49,16 @@ class Lease:
             lease_ends_at=timezone.now() + lease_length(),
         )
         job = (
-            Job.objects.select_related("recording__session__participant")
+            Job.objects.select_related("recording__session__participant", "view__recording")
             .filter(pk=job_id, lease=lease)
             .first()
         )
         return cls(job) if job else None
+
+    @property
+    def view(self) -> View:
+        """Of a job that works on one video."""
+        return cast(View, self.job.view)
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -79,6 +87,14 @@ class Lease:
         self._progress = round(float(share), 3)
 
     @contextmanager
+    def storing(self, view: View, name: str, write: Callable[[IO[bytes]], object]) -> Iterator[str]:
+        """Write a file into the view's folder and give its name. If the block fails, the file goes again."""
+        with (self.scratch / f"{view.angle}-{name}").open("w+b") as file:
+            write(file)
+            with storing(view, name, File(file)) as stored:
+                yield stored
+
+    @contextmanager
     def finishing(self) -> Iterator[None]:
         """The transaction for the results: they are stored and the job is done, or neither."""
         with transaction.atomic():
@@ -89,4 +105,6 @@ class Lease:
 
     def fail(self, reason: str) -> bool:
         """False if the job is no longer this run's to fail."""
+        if self.job.view and self.job.view.angle == Angle.SIDE:
+            reason = f"Side video: {reason}"
         return bool(self._row.update(state=Job.State.FAILED, error=reason, **AT_REST))

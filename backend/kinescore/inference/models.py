@@ -1,18 +1,20 @@
 from django.db import models
 from django.utils import timezone
 
-from kinescore.assessments.models import Recording
+from kinescore.assessments.models import Recording, View
 from kinescore.core.models import Entity
 from kinescore_ml import tasks
 from kinescore_ml.pose import PoseSequence
+from kinescore_ml.pose.scene import Scene
 
 
 class Job(Entity):
     """Work on one recording. This row is the truth about it; a message only says "look at this job"."""
 
     class Kind(models.TextChoices):
-        """Each kind has a queue of its own name, so that scoring never waits for a video to be converted."""
+        """Each kind has a queue of its own name, so that quick work never waits for a long video."""
 
+        SURVEY = "survey"
         SCORING = "scoring"
         VIDEO = "video"
 
@@ -25,6 +27,8 @@ class Job(Entity):
     path_to_study = "recording__session__participant__study"
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="jobs")
+    view = models.ForeignKey(View, models.CASCADE, null=True, related_name="jobs")
+    """None for scoring, which takes all views together."""
     kind = models.CharField(max_length=20, choices=Kind)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     step = models.CharField(max_length=60, blank=True)
@@ -37,7 +41,12 @@ class Job(Entity):
     lease_ends_at = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["recording", "kind"], name="one_job_of_a_kind")]
+        constraints = [
+            models.UniqueConstraint(fields=["view", "kind"], name="one_job_of_a_kind"),
+            models.UniqueConstraint(
+                fields=["recording"], condition=models.Q(view=None), name="one_scoring_job"
+            ),
+        ]
         indexes = [models.Index(fields=["state", "kind", "created_at"], name="jobs_in_line")]
 
     def __str__(self) -> str:
@@ -53,26 +62,67 @@ class Job(Entity):
         return self.step or self.get_state_display()
 
 
-class Pose(Entity):
-    recording = models.OneToOneField(Recording, models.CASCADE, related_name="pose")
-    file = models.FileField(max_length=200)
-    made_by = models.CharField(max_length=200)
+class Survey(Entity):
+    """Everybody who was found in one view's video."""
+
+    view = models.OneToOneField(View, models.CASCADE, related_name="survey")
+    scene = models.FileField(max_length=200)
+    boxes = models.FileField(max_length=200)
+    """Where each person is in each frame, for the page to draw."""
+    spans_s = models.JSONField()
+    """When each person is first and last in view."""
 
     def __str__(self) -> str:
-        return f"Pose by {self.made_by}"
+        return f"Survey of {len(self.spans_s)} people"
+
+    def load(self) -> Scene:
+        with self.scene.open("rb") as file:
+            return Scene.load(file)
+
+
+class Pose(Entity):
+    """The child in one view, as the present prediction saw them."""
+
+    path_to_study = "view__recording__session__participant__study"
+
+    view = models.OneToOneField(View, models.CASCADE, related_name="pose")
+    file = models.FileField(max_length=200)
+    people = models.JSONField()
+    """Who was followed, as positions in the scene."""
+    doubt = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Pose {self.pk}"
 
     def load(self) -> PoseSequence:
         with self.file.open("rb") as file:
             return PoseSequence.load(file)
 
 
-class Prediction(Entity):
-    """What the machine made of a pose. Ratings lie on top of it, and never change it."""
+class Alignment(Entity):
+    """When the machine thinks that a side view starts, on the front view's clock."""
 
-    recording = models.OneToOneField(Recording, models.CASCADE, related_name="prediction")
-    pose = models.ForeignKey(Pose, models.CASCADE, related_name="+")
+    view = models.OneToOneField(View, models.CASCADE, related_name="alignment")
+    offset_s = models.FloatField()
+    method = models.CharField(max_length=20)
+    sure = models.BooleanField()
+    basis = models.JSONField(default=list)
+    """For each view, who was followed and whether it was taken as mirrored."""
+
+    def __str__(self) -> str:
+        return f"Alignment by {self.method}"
+
+
+class Prediction(Entity):
+    """What the machine made of a recording. Ratings lie on top of it, and scoring again adds another."""
+
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="predictions")
+    present_for = models.OneToOneField(Recording, models.CASCADE, null=True, related_name="prediction")
+    """The recording again, until a later prediction takes this one's place."""
     form = models.CharField(max_length=100)
     scorer = models.CharField(max_length=100)
+    pose_model = models.CharField(max_length=200)
+    used_side_view = models.BooleanField()
     status = models.CharField(max_length=20)
     reason = models.TextField(blank=True)
 
@@ -97,6 +147,8 @@ class Segment(Entity, Observed):
 
     prediction = models.ForeignKey(Prediction, models.CASCADE, related_name="segments")
     index = models.PositiveIntegerField()
+    item = models.UUIDField()
+    """Shared by the segments, of all of a recording's predictions, that mean the same. Ratings go with it."""
     cue = models.CharField(max_length=40, blank=True)
     measures = models.JSONField(default=dict)
     confidence = models.FloatField(null=True)

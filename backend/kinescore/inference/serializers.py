@@ -3,6 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from kinescore.inference.models import Job
+from kinescore.inference.selectors import Work
 
 
 class JobSerializer(serializers.Serializer[Job]):
@@ -13,6 +14,11 @@ class JobSerializer(serializers.Serializer[Job]):
 
     def get_error(self, job: Job) -> str | None:
         return job.error or None
+
+
+class WorkSerializer(serializers.Serializer[Work]):
+    job = JobSerializer()
+    video_job = JobSerializer()
 
 
 class SubscriptionSerializer(serializers.Serializer[Any]):

@@ -1,53 +1,51 @@
 from collections.abc import Sequence
 
 from django.core.files import File
+from django.db import transaction
 
 from kinescore.accounts.models import User
-from kinescore.assessments.models import Recording, Session
-from kinescore.assessments.services import adding_recording
-from kinescore.inference.models import Job, Pose, Prediction, Segment
+from kinescore.assessments.models import Angle, Recording, Session, View
+from kinescore.assessments.uploads import Upload, adding_recording
+from kinescore.inference.models import Job, Survey
 from kinescore.inference.queue import announce, requeue
 from kinescore_ml import tasks
 
 
 def submit_recording(
-    *, session: Session, task: tasks.Task, cues: Sequence[tasks.Cue], video: "File[bytes]", by: User | None
+    *,
+    session: Session,
+    task: tasks.Task,
+    cues: Sequence[tasks.Cue],
+    video: "File[bytes]",
+    mirrored: bool = False,
+    side_video: "File[bytes] | None" = None,
+    side_mirrored: bool = False,
+    by: User | None,
 ) -> Recording:
     """Add a recording together with its jobs, so that there is never one without the other."""
-    with adding_recording(session=session, task=task, cues=cues, video=video, by=by) as recording:
-        for kind in Job.Kind:
-            announce(recording.jobs.create(kind=kind))
+    uploads = [Upload(Angle.FRONT, video, mirrored)]
+    if side_video is not None:
+        uploads.append(Upload(Angle.SIDE, side_video, side_mirrored))
+    with adding_recording(session=session, task=task, cues=cues, uploads=uploads, by=by) as recording:
+        for view in recording.views.all():
+            queue_view_jobs(view)
     return recording
+
+
+def queue_view_jobs(view: View) -> None:
+    for kind in (Job.Kind.SURVEY, Job.Kind.VIDEO):
+        announce(view.jobs.create(recording=view.recording, kind=kind))
+
+
+@transaction.atomic
+def queue_scoring(recording: Recording) -> None:
+    """Call it in the transaction that changes an input. A run that read the old inputs loses its lease."""
+    # The lock keeps a change from slipping past a survey that is just finishing.
+    Recording.objects.select_for_update().filter(pk=recording.pk).first()
+    if Survey.objects.filter(view__recording=recording, view__angle=Angle.FRONT).exists():
+        recording.jobs.get_or_create(kind=Job.Kind.SCORING)
+        requeue(recording.jobs.filter(kind=Job.Kind.SCORING), attempts=0, error="")
 
 
 def retry_failed_jobs(*, recording: Recording) -> None:
     requeue(recording.jobs.filter(state=Job.State.FAILED), attempts=0, error="")
-
-
-def store_prediction(*, pose: Pose, prediction: tasks.Prediction) -> Prediction:
-    task = pose.recording.task
-    stored = Prediction.objects.create(
-        recording=pose.recording,
-        pose=pose,
-        form=task.form,
-        scorer=task.scorer,
-        status=prediction.status,
-        reason=prediction.reason or "",
-    )
-    Segment.objects.bulk_create(
-        Segment(
-            prediction=stored,
-            index=index,
-            start_s=segment.observation.start_s,
-            end_s=segment.observation.end_s,
-            cue=segment.observation.cue or "",
-            observed=segment.observation.observed,
-            qualities=sorted(segment.observation.qualities),
-            measures={name: float(value) for name, value in segment.observation.measures.items()},
-            confidence=segment.confidence,
-            needs_review=segment.needs_review,
-            evidence=segment.evidence,
-        )
-        for index, segment in enumerate(prediction.segments)
-    )
-    return stored

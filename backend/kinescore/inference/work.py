@@ -10,8 +10,9 @@ from django.core.files import File
 
 from kinescore.assessments.files import storing
 from kinescore.inference.lease import Lease, LeaseLostError
-from kinescore.inference.models import Job, Pose
-from kinescore.inference.services import store_prediction
+from kinescore.inference.models import Job
+from kinescore.inference.scoring import score_recording
+from kinescore.inference.survey import survey_view
 from kinescore.studies.consent import require_consent
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.video import write_review_copy
@@ -41,33 +42,18 @@ def run_job(job_id: UUID) -> None:
             logger.exception("%s failed", lease.job)
 
 
-def _score(lease: Lease) -> None:
-    # Imported here, so that only a process that scores loads the networks' runtime.
-    from kinescore_ml.pose.estimate import survey
-    from kinescore_ml.scoring import follow_performer
-
-    recording = lease.job.recording
-    lease.begin("Following the child's movement")
-    scene = survey(Path(recording.original.path), lease.report)
-
-    lease.begin("Scoring")
-    sequence = follow_performer(scene, recording.task, recording.cues).pose
-    prediction = recording.task.predict(sequence, recording.cues)
-    with (lease.scratch / "pose.npz").open("w+b") as file:
-        sequence.save(file)
-        with storing(recording.pk, "pose.npz", File(file)) as name, lease.finishing():
-            pose = Pose.objects.create(recording=recording, file=name, made_by=sequence.made_by)
-            store_prediction(pose=pose, prediction=prediction)
-
-
 def _make_review_copy(lease: Lease) -> None:
-    recording = lease.job.recording
-    lease.begin("Preparing the video")
+    view = lease.view
+    lease.begin(f"Preparing the {view.video_name}")
     copy = lease.scratch / "review.mp4"
-    write_review_copy(Path(recording.original.path), copy, progress=lease.report)
-    with copy.open("rb") as file, storing(recording.pk, copy.name, File(file)) as name, lease.finishing():
-        recording.review_copy = name
-        recording.save(update_fields=["review_copy"])
+    write_review_copy(Path(view.original.path), copy, progress=lease.report)
+    with copy.open("rb") as file, storing(view, copy.name, File(file)) as name, lease.finishing():
+        view.review_copy = name
+        view.save(update_fields=["review_copy"])
 
 
-WORK: Mapping[str, Callable[[Lease], None]] = {Job.Kind.SCORING: _score, Job.Kind.VIDEO: _make_review_copy}
+WORK: Mapping[str, Callable[[Lease], None]] = {
+    Job.Kind.SURVEY: survey_view,
+    Job.Kind.SCORING: score_recording,
+    Job.Kind.VIDEO: _make_review_copy,
+}

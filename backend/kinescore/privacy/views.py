@@ -1,13 +1,15 @@
 from uuid import UUID
 
 from django.contrib import messages
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from kinescore.accounts.selectors import user_of
-from kinescore.assessments.models import Recording
-from kinescore.core.forms import require_form_methods
+from kinescore.assessments.models import Recording, Session, View
+from kinescore.core.forms import posted, refusals_shown_on, require_form_methods
 from kinescore.privacy import services
+from kinescore.review.stakes import ratings_at_stake
 from kinescore.studies.access import Right, find, find_study
 
 
@@ -20,6 +22,32 @@ def remove_recording(request: HttpRequest, pk: UUID) -> HttpResponse:
     services.remove_recording(recording=recording)
     messages.success(request, "The recording is removed, with its files, scores and ratings.")
     return redirect(recording.session)
+
+
+@require_form_methods
+def remove_side_view(request: HttpRequest, pk: UUID) -> HttpResponse:
+    user = user_of(request)
+    view = find(user, View, pk, Right.RECORD)
+    if request.method != "POST":
+        services.require_side_view(view)
+        warning = ratings_at_stake(Recording.objects.filter(pk=view.recording_id))
+        return render(
+            request, "privacy/remove_side_view.html", {"recording": view.recording, "warning": warning}
+        )
+    services.remove_side_view(view=view, by=user)
+    return redirect(view.recording)
+
+
+@require_form_methods
+def remove_session(request: HttpRequest, pk: UUID) -> HttpResponse:
+    session = find(user_of(request), Session, pk, Right.RECORD)
+    form = Form(posted(request))
+    if form.is_valid():
+        with refusals_shown_on(form):
+            services.remove_empty_session(session=session)
+            messages.success(request, "The session is removed.")
+            return redirect(session.participant)
+    return render(request, "privacy/remove_session.html", {"form": form, "session": session})
 
 
 @require_form_methods

@@ -9,7 +9,6 @@ from django.db.models import F, Window
 from django.db.models.functions import Lower, RowNumber
 
 from kinescore.assessments.models import Recording, Session
-from kinescore.inference.models import Job
 from kinescore.review.results import Result, results_of
 from kinescore.studies.consent import consents_of
 from kinescore.studies.models import Study
@@ -36,11 +35,7 @@ class ScoreRow:
 
     @property
     def missing(self) -> str | None:
-        if self.value is not None:
-            return None
-        if self.result.prediction is None:
-            return "failed" if self.result.job.state == Job.State.FAILED else "pending"
-        return "not_measured" if self.result.status == "scored" else "not_seen"
+        return self.result.missing if self.value is None else None
 
     @property
     def scored_by(self) -> str | None:
@@ -67,7 +62,7 @@ def score_rows(study: Study) -> Iterator[list[ScoreRow]]:
     ids = list(recordings.filter(session__participant__study=study).values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH_RECORDINGS):
         batch = recordings.filter(pk__in=ids[start : start + BATCH_RECORDINGS])
-        results = results_of(batch)
+        results = [result.settled for result in results_of(batch)]
         consents = consents_of(result.recording.participant.pk for result in results)
         consenting = {pk for pk, consent in consents.items() if consent.given}
         numbers = _session_numbers(consenting)

@@ -22,7 +22,7 @@ from kinescore.review.serializers import RatingSerializer, RecordingSerializer
 from kinescore.studies.access import Right, find, rights_in
 
 
-def _answer(request: Request, recording: Recording, status: int = HTTP_200_OK) -> Response:
+def answer(request: Request, recording: Recording, status: int = HTTP_200_OK) -> Response:
     context = {"rights": rights_in(recording.study, user_of(request))}
     return Response(RecordingSerializer(result_of(recording), context=context).data, status)
 
@@ -35,14 +35,14 @@ def upload(request: Request, pk: UUID) -> Response:
     user = user_of(request)
     session = find(user, Session, pk, Right.RECORD)
     recording = submit_recording(session=session, **validated(UploadSerializer, request), by=user)
-    return _answer(request, recording, HTTP_201_CREATED)
+    return answer(request, recording, HTTP_201_CREATED)
 
 
 @extend_schema(responses=RecordingSerializer)
 @api_view(["GET"])
 def recording_detail(request: Request, pk: UUID) -> Response:
     """A recording with its jobs, segments and present scores."""
-    return _answer(request, find_recording(user_of(request), pk))
+    return answer(request, find_recording(user_of(request), pk))
 
 
 @extend_schema(request=RatingSerializer, responses={201: RecordingSerializer})
@@ -53,7 +53,7 @@ def rate(request: Request, pk: UUID) -> Response:
     segment = find(user, Segment, pk)
     recording = find_recording(user, segment.prediction.recording_id, Right.RATE)
     services.rate_segment(segment=segment, **validated(RatingSerializer, request), by=user)
-    return _answer(request, recording, HTTP_201_CREATED)
+    return answer(request, recording, HTTP_201_CREATED)
 
 
 @extend_schema(request=None, responses=RecordingSerializer)
@@ -63,7 +63,7 @@ def accept(request: Request, pk: UUID) -> Response:
     user = user_of(request)
     recording = find_recording(user, pk, Right.RATE)
     services.accept_unrated_segments(recording=recording, by=user)
-    return _answer(request, recording)
+    return answer(request, recording)
 
 
 @extend_schema(request=None, responses=RecordingSerializer)
@@ -72,4 +72,4 @@ def retry(request: Request, pk: UUID) -> Response:
     """Queue the recording's failed jobs again."""
     recording = find_recording(user_of(request), pk, Right.RATE)
     retry_failed_jobs(recording=recording)
-    return _answer(request, recording)
+    return answer(request, recording)

@@ -15,10 +15,11 @@ class Rating(HistoryEntry, Observed):
     def __str__(self) -> str:
         return f"Rating of {self.segment}"
 
-    def laid_over(self, machine: Observation) -> Observation:
+    def laid_over(self, machine: Observation, *, timed: bool) -> Observation:
+        """Unless the task is timed, an end that the rater left alone moves with a later prediction's."""
         return machine.corrected(
-            start_s=self.start_s,
-            end_s=self.end_s,
+            start_s=self.start_s if timed or self.start_s != self.segment.start_s else machine.start_s,
+            end_s=self.end_s if timed or self.end_s != self.segment.end_s else machine.end_s,
             observed=self.observed,
             qualities=frozenset(self.qualities),
         )

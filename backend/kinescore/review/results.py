@@ -4,9 +4,9 @@ Scores are never stored. Pages, API and exports all compute them here, so they c
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -14,8 +14,11 @@ from django.http import Http404
 
 from kinescore.assessments.models import Recording
 from kinescore.inference.models import Job, Prediction, Segment
+from kinescore.inference.selectors import Work
 from kinescore.review.models import Rating
 from kinescore_ml.tasks import Measure, Observation, Task
+
+Missing = Literal["pending", "failed", "no_cues", "not_seen", "not_measured"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,8 @@ class ReviewedSegment:
     @classmethod
     def of(cls, task: Task, segment: Segment, rating: Rating | None) -> Self:
         machine = segment.observation
-        return cls(task, segment, machine, rating.laid_over(machine) if rating else machine, bool(rating))
+        current = rating.laid_over(machine, timed=task.timed) if rating else machine
+        return cls(task, segment, machine, current, bool(rating))
 
     @property
     def corrected(self) -> bool:
@@ -55,8 +59,9 @@ class ReviewedSegment:
 @dataclass(frozen=True)
 class Result:
     recording: Recording
-    job: Job
-    video_job: Job
+    work: Work
+    outdated: bool
+    """Whether something has changed that the prediction doesn't take in yet."""
     prediction: Prediction | None
     segments: tuple[ReviewedSegment, ...]
 
@@ -77,8 +82,23 @@ class Result:
         return self.scores[self.main_measure.name]
 
     @property
+    def settled(self) -> Self:
+        """Without a prediction that is known to be out of date, for where nobody would see it replaced."""
+        return replace(self, prediction=None, segments=()) if self.outdated else self
+
+    @property
+    def missing(self) -> Missing:
+        """Why any score that has no value has none."""
+        if self.prediction is None:
+            return "failed" if self.work.job.state == Job.State.FAILED else "pending"
+        if self.status == "scored":
+            return "not_measured"
+        uncued = self.recording.task.cues and not any(segment.machine.cue for segment in self.segments)
+        return "no_cues" if uncued and self.status == "partial" else "not_seen"
+
+    @property
     def provisional(self) -> bool:
-        return not self.segments or not all(segment.rated for segment in self.segments)
+        return self.outdated or not self.segments or not all(segment.rated for segment in self.segments)
 
     @property
     def to_review(self) -> int:
@@ -124,17 +144,18 @@ class Result:
         if any(segment.machine.observed is None for segment in self.segments):
             return True
         lacked = [name for name, value in self.machine_scores.items() if value is None]
-        return not self.provisional and (not lacked or any(self.scores[name] is not None for name in lacked))
+        all_rated = all(segment.rated for segment in self.segments)
+        return all_rated and (not lacked or any(self.scores[name] is not None for name in lacked))
 
 
 def results_of(recordings: QuerySet[Recording]) -> list[Result]:
     """Takes the same few queries however many recordings there are."""
     # Jobs are read before what they store: one that is seen as done then always has its prediction.
     loaded = recordings.select_related("session__participant__study").prefetch_related(
-        "jobs", "prediction__pose", "prediction__segments"
+        "jobs", "prediction__segments"
     )
-    ratings = Rating.objects.filter(segment__prediction__recording__in=list(loaded)).order_by("id")
-    newest = {rating.segment_id: rating for rating in ratings}
+    ratings = Rating.objects.filter(segment__prediction__recording__in=list(loaded))
+    newest = {rating.segment.item: rating for rating in ratings.select_related("segment").order_by("id")}
     # A recording without jobs was removed between two of these queries.
     return [_result(recording, newest) for recording in loaded if recording.jobs.all()]
 
@@ -147,13 +168,15 @@ def result_of(recording: Recording) -> Result:
 
 
 def _result(recording: Recording, ratings: Mapping[UUID, Rating]) -> Result:
-    jobs = {job.kind: job for job in recording.jobs.all()}
+    jobs = recording.jobs.all()
+    work = Work.of(jobs)
+    scoring_failed = any(job.kind == Job.Kind.SCORING and job.state == Job.State.FAILED for job in jobs)
     prediction: Prediction | None = getattr(recording, "prediction", None)
     segments = prediction.segments.all() if prediction else ()
     return Result(
         recording=recording,
-        job=jobs[Job.Kind.SCORING],
-        video_job=jobs[Job.Kind.VIDEO],
+        work=work,
+        outdated=work.job.unfinished or scoring_failed,
         prediction=prediction,
-        segments=tuple(ReviewedSegment.of(recording.task, each, ratings.get(each.pk)) for each in segments),
+        segments=tuple(ReviewedSegment.of(recording.task, each, ratings.get(each.item)) for each in segments),
     )

@@ -1,12 +1,14 @@
 from typing import Any, get_args
 
-from django.urls import reverse
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from kinescore.assessments.serializers import TaskSerializer
-from kinescore.inference.models import Job
+from kinescore.assessments.models import Change
+from kinescore.assessments.serializers import CueSerializer, TaskSerializer
 from kinescore.inference.serializers import JobSerializer
-from kinescore.review.results import Result, ReviewedSegment
+from kinescore.review.models import Rating
+from kinescore.review.results import Missing, Result, ReviewedSegment
+from kinescore.review.view_serializers import ViewSerializer
 from kinescore.studies.access import Right
 from kinescore_ml.tasks import Status
 
@@ -28,6 +30,7 @@ class MachineSerializer(serializers.Serializer[ReviewedSegment]):
 
 class SegmentSerializer(serializers.Serializer[ReviewedSegment]):
     id = serializers.UUIDField(source="stored.id")
+    item = serializers.UUIDField(source="stored.item", help_text="Outlasts a new scoring, unlike `id`.")
     index = serializers.IntegerField(source="stored.index")
     start_s = serializers.FloatField(source="current.start_s")
     end_s = serializers.FloatField(source="current.end_s")
@@ -47,6 +50,12 @@ class SegmentSerializer(serializers.Serializer[ReviewedSegment]):
         return sorted(segment.current.qualities)
 
 
+class ChangeSerializer(serializers.Serializer[Change]):
+    what = serializers.CharField()
+    by = serializers.CharField()
+    created_at = serializers.DateTimeField()
+
+
 class RecordingSerializer(serializers.Serializer[Result]):
     """A recording with its jobs, segments and present scores, as the caller's role may see it."""
 
@@ -56,30 +65,44 @@ class RecordingSerializer(serializers.Serializer[Result]):
     participant_code = serializers.CharField(source="recording.participant.code")
     simulated = serializers.BooleanField(source="recording.study.simulated")
     duration_s = serializers.FloatField(source="recording.duration_s")
-    width = serializers.IntegerField(source="recording.width")
-    height = serializers.IntegerField(source="recording.height")
-    job = JobSerializer()
-    video_job = JobSerializer()
-    video_url = serializers.SerializerMethodField()
-    pose_url = serializers.SerializerMethodField()
+    cues = CueSerializer(source="recording.cues", many=True)
+    views = serializers.SerializerMethodField()
+    job = JobSerializer(source="work.job")
+    video_job = JobSerializer(source="work.video_job")
     can_rate = serializers.SerializerMethodField()
+    can_record = serializers.SerializerMethodField()
     can_see_video = serializers.SerializerMethodField()
     status = serializers.ChoiceField(get_args(Status), allow_null=True)
     reason = serializers.CharField(allow_null=True)
+    missing = serializers.ChoiceField(get_args(Missing), help_text="Why any score that is null is so.")
     provisional = serializers.BooleanField()
+    outdated = serializers.BooleanField()
     scores = serializers.DictField(child=serializers.FloatField(allow_null=True))
     machine_scores = serializers.DictField(child=serializers.FloatField(allow_null=True))
     segments = SegmentSerializer(many=True)
+    ratings_set_aside = serializers.SerializerMethodField()
+    changes = serializers.SerializerMethodField()
 
-    def get_video_url(self, result: Result) -> str | None:
-        available = result.video_job.state == Job.State.DONE and self.get_can_see_video(result)
-        return reverse("video", args=[result.recording.pk]) if available else None
+    @extend_schema_field(ViewSerializer(many=True))
+    def get_views(self, result: Result) -> Any:
+        views = result.recording.views.select_related("survey", "pose", "alignment")
+        return [ViewSerializer(view, context=self.context).data for view in views]
 
-    def get_pose_url(self, result: Result) -> str | None:
-        return reverse("api-pose", args=[result.recording.pk]) if result.prediction else None
+    @extend_schema_field(ChangeSerializer(many=True))
+    def get_changes(self, result: Result) -> Any:
+        return [ChangeSerializer(change).data for change in result.recording.changes.select_related("by")]
+
+    def get_ratings_set_aside(self, result: Result) -> int:
+        """How many rated segments of earlier predictions have no counterpart in the present one."""
+        ratings = Rating.objects.filter(segment__prediction__recording=result.recording)
+        rated = set(ratings.values_list("segment__item", flat=True))
+        return len(rated.difference(segment.stored.item for segment in result.segments))
 
     def get_can_rate(self, result: Result) -> bool:
         return Right.RATE in self.context["rights"]
+
+    def get_can_record(self, result: Result) -> bool:
+        return Right.RECORD in self.context["rights"]
 
     def get_can_see_video(self, result: Result) -> bool:
         return Right.SEE_VIDEO in self.context["rights"]

@@ -2,12 +2,14 @@ from collections.abc import Iterable
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
 from kinescore.accounts.models import User
 from kinescore.assessments.models import Recording
 from kinescore.core.errors import bad_input_in
 from kinescore.inference.models import Segment
 from kinescore.review.models import Rating
+from kinescore.review.results import ReviewedSegment
 from kinescore.studies.consent import require_consent
 
 ROUNDING_S = 0.05
@@ -27,7 +29,8 @@ def rate_segment(
     """A start or an end that isn't given stays where it is."""
     recording = segment.prediction.recording
     require_consent(recording.participant)
-    before = segment.ratings.first() or segment
+    newest = _ratings_of(recording).filter(segment__item=segment.item).first()
+    before = ReviewedSegment.of(recording.task, segment, newest).current
     rating = Rating(
         segment=segment,
         start_s=before.start_s if start_s is None else start_s,
@@ -37,7 +40,7 @@ def rate_segment(
         by=by,
     )
     with bad_input_in():
-        recording.task.check(rating.laid_over(segment.observation))
+        recording.task.check(rating.laid_over(segment.observation, timed=recording.task.timed))
     if rating.end_s > max(recording.duration_s, segment.end_s) + ROUNDING_S:
         raise ValidationError({"end_s": f"The recording ends at {recording.duration_s:.2f} s."})
     rating.save()
@@ -47,6 +50,7 @@ def rate_segment(
 @transaction.atomic
 def accept_unrated_segments(*, recording: Recording, by: User) -> None:
     require_consent(recording.participant)
+    rated = _ratings_of(recording).values("segment__item")
     Rating.objects.bulk_create(
         Rating(
             segment=segment,
@@ -57,5 +61,9 @@ def accept_unrated_segments(*, recording: Recording, by: User) -> None:
             in_bulk=True,
             by=by,
         )
-        for segment in Segment.objects.filter(prediction__recording=recording, ratings=None)
+        for segment in Segment.objects.filter(prediction__present_for=recording).exclude(item__in=rated)
     )
+
+
+def _ratings_of(recording: Recording) -> QuerySet[Rating]:
+    return Rating.objects.filter(segment__prediction__recording=recording)

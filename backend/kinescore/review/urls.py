@@ -1,12 +1,19 @@
 from django.urls import path
 
-from kinescore.review import api, views
+from kinescore.review import api, corrections_api, views
 
 urlpatterns = [
     path("recordings/<uuid:pk>/", views.recording_detail, name="recording"),
+    path("sessions/<uuid:pk>/height/", views.edit_height, name="edit-height"),
     path("api/sessions/<uuid:pk>/recordings/", api.upload, name="api-upload"),
     path("api/recordings/<uuid:pk>/", api.recording_detail, name="api-recording"),
     path("api/recordings/<uuid:pk>/accept/", api.accept, name="api-accept"),
     path("api/recordings/<uuid:pk>/retry/", api.retry, name="api-retry"),
     path("api/segments/<uuid:pk>/ratings/", api.rate, name="api-rate"),
+    path("api/recordings/<uuid:pk>/cues/", corrections_api.cues, name="api-set-cues"),
+    path("api/recordings/<uuid:pk>/side/", corrections_api.upload_side, name="api-upload-side"),
+    path("api/recordings/<uuid:pk>/side/check/", corrections_api.check_side, name="api-check-side"),
+    path("api/views/<uuid:pk>/people/", corrections_api.people, name="api-set-people"),
+    path("api/views/<uuid:pk>/mirrored/", corrections_api.mirrored, name="api-set-mirrored"),
+    path("api/views/<uuid:pk>/offset/", corrections_api.offset, name="api-set-offset"),
 ]

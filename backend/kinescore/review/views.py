@@ -1,13 +1,18 @@
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from kinescore.accounts.selectors import user_of
+from kinescore.assessments.models import Session
 from kinescore.assessments.selectors import find_recording
-from kinescore.studies.access import Right, rights_in
+from kinescore.core.forms import posted, refusals_shown_on, require_form_methods
+from kinescore.review.corrections import set_height
+from kinescore.review.forms import HeightForm
+from kinescore.review.stakes import ratings_at_stake
+from kinescore.studies.access import Right, find, rights_in
 
 
 @require_safe
@@ -21,3 +26,16 @@ def recording_detail(request: HttpRequest, pk: UUID) -> HttpResponse:
         "remove_url": reverse("remove-recording", args=[pk]) if may_remove else None,
     }
     return render(request, "review/recording.html", context)
+
+
+@require_form_methods
+def edit_height(request: HttpRequest, pk: UUID) -> HttpResponse:
+    user = user_of(request)
+    session = find(user, Session, pk, Right.RECORD)
+    form = HeightForm(posted(request), initial={"height_cm": session.height_cm})
+    if form.is_valid():
+        with refusals_shown_on(form):
+            set_height(session=session, **form.cleaned_data, by=user)
+            return redirect(session)
+    context = {"form": form, "session": session, "warning": ratings_at_stake(session.recordings.all())}
+    return render(request, "review/height_form.html", context)

@@ -3,7 +3,7 @@
 import createClient from "openapi-fetch";
 import { ApiFailure } from "./failure";
 import type { paths } from "./schema";
-import type { Cue, PoseIndex, Rating, Recording, Task } from "./types";
+import type { Cue, PoseIndex, Rating, Recording, Schemas, Task } from "./types";
 
 const api = createClient<paths>();
 api.use({ onRequest: ({ request }) => request.headers.set("X-CSRFToken", csrfToken()) });
@@ -19,13 +19,15 @@ export function csrfToken(): string {
 export async function failureOf(status: number, body: unknown): Promise<ApiFailure> {
   if (status === 0) return ApiFailure.unreachable();
   if (status >= 500) return new ApiFailure("unreachable", `The server ran into a problem (${status}).`);
-  if (status === 403) {
-    // A missing sign-in and a missing right both answer 403, but anyone signed in may list the tasks.
-    const probe = await api.GET("/api/tasks/").catch(() => null);
-    if (!probe) return ApiFailure.unreachable();
-    if (probe.response.status === 403) return ApiFailure.signedOut();
-  }
-  return ApiFailure.refused(status, body);
+  // A missing sign-in and a missing right both answer 403.
+  return (status === 403 ? await connectionFailure() : null) ?? ApiFailure.refused(status, body);
+}
+
+/** What would stop any call now. Anyone who is signed in may list the tasks. */
+export async function connectionFailure(): Promise<ApiFailure | null> {
+  const probe = await api.GET("/api/tasks/").catch(() => null);
+  if (!probe) return ApiFailure.unreachable();
+  return probe.response.status === 403 ? ApiFailure.signedOut() : null;
 }
 
 async function answer<T>(call: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
@@ -55,10 +57,7 @@ export async function readCueFile(name: string, file: File): Promise<Cue[]> {
   return (await answer(api.POST("/api/tasks/{name}/cues/", options))).cues;
 }
 
-export async function checkUpload(
-  sessionId: string,
-  body: { task: string; cues: string; size_bytes: number },
-): Promise<void> {
+export async function checkUpload(sessionId: string, body: Schemas["UploadCheckRequest"]): Promise<void> {
   await answer(api.POST("/api/sessions/{id}/recordings/check/", { ...byId(sessionId), body }));
 }
 
@@ -78,10 +77,30 @@ export function rateSegment(id: string, body: Rating): Promise<Recording> {
   return answer(api.POST("/api/segments/{id}/ratings/", { ...saving(id), body }));
 }
 
+export function setPeople(viewId: string, body: Schemas["PeopleRequest"]): Promise<Recording> {
+  return answer(api.PUT("/api/views/{id}/people/", { ...saving(viewId), body }));
+}
+
+export function setMirrored(viewId: string, body: Schemas["MirroredRequest"]): Promise<Recording> {
+  return answer(api.PUT("/api/views/{id}/mirrored/", { ...saving(viewId), body }));
+}
+
+export function setOffset(viewId: string, body: Schemas["OffsetRequest"]): Promise<Recording> {
+  return answer(api.PUT("/api/views/{id}/offset/", { ...saving(viewId), body }));
+}
+
+export function setCues(id: string, body: Schemas["CuesRequest"]): Promise<Recording> {
+  return answer(api.PUT("/api/recordings/{id}/cues/", { ...saving(id), body }));
+}
+
+export async function checkSideVideo(id: string, body: Schemas["SideCheckRequest"]): Promise<void> {
+  await answer(api.POST("/api/recordings/{id}/side/check/", { ...saving(id), body }));
+}
+
 export function getPoseIndex(url: string): Promise<PoseIndex> {
   return follow(url, (response) => response.json() as Promise<PoseIndex>);
 }
 
-export function getPoseFrames(url: string): Promise<ArrayBuffer> {
+export function getBytes(url: string): Promise<ArrayBuffer> {
   return follow(url, (response) => response.arrayBuffer());
 }

@@ -13,6 +13,12 @@ export class ApiFailure extends Error {
     super(message);
   }
 
+  /** Whether nothing is left to say, once the messages about these fields are shown beside them. */
+  isAllAbout(fields: string[]): boolean {
+    const named = Object.keys(this.fields);
+    return named.length > 0 && named.every((field) => fields.includes(field));
+  }
+
   static unreachable(): ApiFailure {
     return new ApiFailure("unreachable", "The server can't be reached.");
   }

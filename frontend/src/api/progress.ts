@@ -1,20 +1,29 @@
 /** Live job states, over the page's one socket. The server repeats the present state on each connection. */
 
 import ReconnectingWebSocket from "partysocket/ws";
+import { connectionFailure } from "./client";
+import type { ApiFailure } from "./failure";
 import type { Job, Recording } from "./types";
 
 export type Progress = Pick<Recording, "id" | "job" | "video_job">;
 
-const watchers = new Set<{ id: string; listener: (progress: Progress) => void }>();
+interface Watcher {
+  id: string;
+  /** Called with the present state, and with each change. */
+  onProgress: (progress: Progress) => void;
+  /** Called when no more is coming for now. The next progress means that the trouble is over. */
+  onTrouble: (failure: ApiFailure) => void;
+}
+
+const watchers = new Set<Watcher>();
 let socket: ReconnectingWebSocket | undefined;
 
 export function isFinished(job: Job): boolean {
   return job.state === "done" || job.state === "failed";
 }
 
-/** Calls the listener with the present state, and with each change. Returns the way to stop. */
-export function watchProgress(id: string, listener: (progress: Progress) => void): () => void {
-  const watcher = { id, listener };
+/** Returns the way to stop. */
+export function watchProgress(watcher: Watcher): () => void {
   watchers.add(watcher);
   socket ??= connect();
   if (socket.readyState === WebSocket.OPEN) subscribe();
@@ -25,13 +34,24 @@ function subscribe(): void {
   socket?.send(JSON.stringify({ recordings: [...new Set([...watchers].map(({ id }) => id))] }));
 }
 
+/** A browser doesn't say why a socket was refused, so an ordinary call has to find out. */
+async function explainClosure(): Promise<void> {
+  const failure = watchers.size > 0 ? await connectionFailure() : null;
+  if (failure && socket?.readyState !== WebSocket.OPEN)
+    for (const { onTrouble } of [...watchers]) onTrouble(failure);
+}
+
 function connect(): ReconnectingWebSocket {
   const url = `${location.origin.replace(/^http/, "ws")}/ws/progress/`;
-  const opened = new ReconnectingWebSocket(url, [], { minReconnectionDelay: 1000 });
+  const opened = new ReconnectingWebSocket(url, [], {
+    minReconnectionDelay: 1000,
+    maxReconnectionDelay: 4000,
+  });
   opened.addEventListener("open", subscribe);
+  opened.addEventListener("close", () => void explainClosure());
   opened.addEventListener("message", ({ data }: MessageEvent<string>) => {
     const progress = JSON.parse(data) as Progress;
-    for (const { id, listener } of [...watchers]) if (id === progress.id) listener(progress);
+    for (const { id, onProgress } of [...watchers]) if (id === progress.id) onProgress(progress);
   });
   return opened;
 }

@@ -4,6 +4,40 @@
  */
 
 export interface paths {
+    "/api/poses/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The skeleton, and when each frame appears. */
+        get: operations["poses_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/poses/{id}/frames/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Little-endian float32 [frame, joint, 6]: image x, y; metres x, y, z; confidence. A gap is NaN. */
+        get: operations["poses_frames_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/recordings/{id}/": {
         parameters: {
             query?: never;
@@ -38,33 +72,16 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/recordings/{id}/pose/": {
+    "/api/recordings/{id}/cues/": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /** @description The skeleton, and when each frame appears. */
-        get: operations["recordings_pose_retrieve"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/recordings/{id}/pose/frames/": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** @description Little-endian float32 [frame, joint, 6]: image x, y; metres x, y, z; confidence. A gap is NaN. */
-        get: operations["recordings_pose_frames_retrieve"];
-        put?: never;
+        get?: never;
+        /** @description Replace a recording's cues. */
+        put: operations["recordings_cues_update"];
         post?: never;
         delete?: never;
         options?: never;
@@ -83,6 +100,40 @@ export interface paths {
         put?: never;
         /** @description Queue the recording's failed jobs again. */
         post: operations["recordings_retry_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/recordings/{id}/side/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Add a side video to a recording. */
+        post: operations["recordings_side_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/recordings/{id}/side/check/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Learn whether a side video would be refused, before sending it. */
+        post: operations["recordings_side_check_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -174,10 +225,90 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/views/{id}/boxes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Little-endian float32 [frame, person, 4]: left, top, right, bottom in pixels. Out of view is NaN. */
+        get: operations["views_boxes_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/views/{id}/mirrored/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Say whether a view's picture is a mirror image. */
+        put: operations["views_mirrored_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/views/{id}/offset/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Set or confirm when a side view starts, on the front view's clock. */
+        put: operations["views_offset_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/views/{id}/people/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Say which of a view's people is the child: several, if the child was taken for several. */
+        put: operations["views_people_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /**
+         * @description * `front` - front
+         *     * `side` - side
+         * @enum {string}
+         */
+        AngleEnum: "front" | "side";
+        Change: {
+            what: string;
+            by: string;
+            /** Format: date-time */
+            created_at: string;
+        };
         Cue: {
             /** Format: double */
             time_s: number;
@@ -194,6 +325,12 @@ export interface components {
             /** Format: double */
             time_s: number;
             cue: string;
+        };
+        CuesRequest: {
+            /** @description Make the change even if ratings would stop counting. */
+            despite_ratings?: boolean;
+            /** @description CSV text. */
+            cues: string;
         };
         Job: {
             state: components["schemas"]["StateEnum"];
@@ -218,12 +355,52 @@ export interface components {
             /** Format: double */
             maximum: number | null;
         };
+        /**
+         * @description * `sound` - sound
+         *     * `movement` - movement
+         *     * `person` - person
+         * @enum {string}
+         */
+        MethodEnum: "sound" | "movement" | "person";
+        MirroredRequest: {
+            /** @description Make the change even if ratings would stop counting. */
+            despite_ratings?: boolean;
+            mirrored: boolean;
+        };
+        /**
+         * @description * `pending` - pending
+         *     * `failed` - failed
+         *     * `no_cues` - no_cues
+         *     * `not_seen` - not_seen
+         *     * `not_measured` - not_measured
+         * @enum {string}
+         */
+        MissingEnum: "pending" | "failed" | "no_cues" | "not_seen" | "not_measured";
         Named: {
             name: string;
             label: string;
         };
         /** @enum {unknown} */
         NullEnum: null;
+        OffsetRequest: {
+            /** @description Make the change even if ratings would stop counting. */
+            despite_ratings?: boolean;
+            /** Format: double */
+            offset_s: number;
+        };
+        PeopleRequest: {
+            /** @description Make the change even if ratings would stop counting. */
+            despite_ratings?: boolean;
+            people: number[];
+        };
+        Person: {
+            number: number;
+            /** Format: double */
+            first_s: number;
+            /** Format: double */
+            last_s: number;
+            followed: boolean;
+        };
         Pose: {
             joints: string[];
             bones: number[][];
@@ -251,17 +428,27 @@ export interface components {
             simulated: boolean;
             /** Format: double */
             duration_s: number;
-            width: number;
-            height: number;
+            cues: components["schemas"]["Cue"][];
+            readonly views: components["schemas"]["View"][];
             job: components["schemas"]["Job"];
             video_job: components["schemas"]["Job"];
-            readonly video_url: string | null;
-            readonly pose_url: string | null;
             readonly can_rate: boolean;
+            readonly can_record: boolean;
             readonly can_see_video: boolean;
             status: (components["schemas"]["StatusEnum"] | components["schemas"]["NullEnum"]) | null;
             reason: string | null;
+            /**
+             * @description Why any score that is null is so.
+             *
+             *     * `pending` - pending
+             *     * `failed` - failed
+             *     * `no_cues` - no_cues
+             *     * `not_seen` - not_seen
+             *     * `not_measured` - not_measured
+             */
+            missing: components["schemas"]["MissingEnum"];
             provisional: boolean;
+            outdated: boolean;
             scores: {
                 [key: string]: number | null;
             };
@@ -269,10 +456,18 @@ export interface components {
                 [key: string]: number | null;
             };
             segments: components["schemas"]["Segment"][];
+            /** @description How many rated segments of earlier predictions have no counterpart in the present one. */
+            readonly ratings_set_aside: number;
+            readonly changes: components["schemas"]["Change"][];
         };
         Segment: {
             /** Format: uuid */
             id: string;
+            /**
+             * Format: uuid
+             * @description Outlasts a new scoring, unlike `id`.
+             */
+            item: string;
             index: number;
             /** Format: double */
             start_s: number;
@@ -292,6 +487,18 @@ export interface components {
             evidence: string;
             rated: boolean;
             machine: components["schemas"]["Machine"];
+        };
+        SideCheckRequest: {
+            /** @description Make the change even if ratings would stop counting. */
+            despite_ratings?: boolean;
+            size_bytes: number;
+        };
+        SideUploadRequest: {
+            /** @description Make the change even if ratings would stop counting. */
+            despite_ratings?: boolean;
+            /** Format: binary */
+            side_video: string;
+            side_mirrored?: boolean;
         };
         /**
          * @description * `queued` - queued
@@ -320,6 +527,16 @@ export interface components {
             max_points: number | null;
             measures: components["schemas"]["Measure"][];
         };
+        Timing: {
+            /**
+             * Format: double
+             * @description Front time = side time + this.
+             */
+            offset_s: number;
+            method: components["schemas"]["MethodEnum"];
+            /** @description Only then does the side view count towards the scores. */
+            sure: boolean;
+        };
         UploadCheckRequest: {
             task: string;
             /**
@@ -328,6 +545,7 @@ export interface components {
              */
             cues: string;
             size_bytes: number;
+            side_size_bytes?: number;
         };
         UploadRequest: {
             task: string;
@@ -338,6 +556,27 @@ export interface components {
             cues: string;
             /** Format: binary */
             video: string;
+            mirrored?: boolean;
+            /** Format: binary */
+            side_video?: string;
+            side_mirrored?: boolean;
+        };
+        View: {
+            /** Format: uuid */
+            id: string;
+            angle: components["schemas"]["AngleEnum"];
+            /** Format: double */
+            duration_s: number;
+            width: number;
+            height: number;
+            mirrored: boolean;
+            readonly video_url: string | null;
+            readonly pose_url: string | null;
+            readonly boxes_url: string | null;
+            readonly people: components["schemas"]["Person"][];
+            /** @description Why the machine may have followed the wrong person, until somebody says who the child is. */
+            readonly doubt: string | null;
+            readonly timing: components["schemas"]["Timing"] | null;
         };
     };
     responses: never;
@@ -348,6 +587,48 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    poses_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pose"];
+                };
+            };
+        };
+    };
+    poses_frames_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
     recordings_retrieve: {
         parameters: {
             query?: never;
@@ -390,7 +671,7 @@ export interface operations {
             };
         };
     };
-    recordings_pose_retrieve: {
+    recordings_cues_update: {
         parameters: {
             query?: never;
             header?: never;
@@ -399,35 +680,18 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CuesRequest"];
+            };
+        };
         responses: {
             200: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Pose"];
-                };
-            };
-        };
-    };
-    recordings_pose_frames_retrieve: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/octet-stream": string;
+                    "application/json": components["schemas"]["Recording"];
                 };
             };
         };
@@ -450,6 +714,55 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Recording"];
                 };
+            };
+        };
+    };
+    recordings_side_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["SideUploadRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recording"];
+                };
+            };
+        };
+    };
+    recordings_side_check_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SideCheckRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -567,6 +880,102 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CueFile"];
+                };
+            };
+        };
+    };
+    views_boxes_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    views_mirrored_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MirroredRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recording"];
+                };
+            };
+        };
+    };
+    views_offset_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OffsetRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recording"];
+                };
+            };
+        };
+    };
+    views_people_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PeopleRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recording"];
                 };
             };
         };

@@ -2,13 +2,16 @@
 
 import type { components } from "./schema";
 
-type Schemas = components["schemas"];
+export type Schemas = components["schemas"];
 
 export type Cue = Schemas["Cue"];
 export type Job = Schemas["Job"];
 export type Measure = Schemas["Measure"];
+export type Person = Schemas["Person"];
 export type PoseIndex = Schemas["Pose"];
 export type Rating = Schemas["RatingRequest"];
 export type Recording = Schemas["Recording"];
 export type Segment = Schemas["Segment"];
 export type Task = Schemas["Task"];
+export type Timing = Schemas["Timing"];
+export type View = Schemas["View"];

@@ -1,26 +1,35 @@
-/** Sends a video. It goes by XMLHttpRequest, since `fetch` doesn't tell how much has been sent. */
+/** Sends videos. They go by XMLHttpRequest, since `fetch` doesn't tell how much has been sent. */
 
 import { csrfToken, failureOf } from "./client";
 import type { Recording } from "./types";
 
-interface Upload {
-  task: string;
-  cues: string;
-  video: File;
+type OnProgress = (share: number) => void;
+
+export function uploadRecording(
+  sessionId: string,
+  form: FormData,
+  onProgress: OnProgress,
+): Promise<Recording> {
+  return upload(`/api/sessions/${sessionId}/recordings/`, form, onProgress);
 }
 
-export async function uploadRecording(
-  sessionId: string,
-  upload: Upload,
-  onProgress: (share: number) => void,
+export function uploadSideVideo(
+  recordingId: string,
+  form: FormData,
+  onProgress: OnProgress,
 ): Promise<Recording> {
-  const form = new FormData();
-  form.set("task", upload.task);
-  form.set("cues", upload.cues);
-  form.set("video", upload.video);
+  return upload(`/api/recordings/${recordingId}/side/`, form, onProgress);
+}
 
+/** The file that was chosen in a field. A field that was left empty gives a file with no name. */
+export function chosenFile(form: FormData, field: string): File | undefined {
+  const file = form.get(field);
+  return file instanceof File && file.name ? file : undefined;
+}
+
+async function upload(url: string, form: FormData, onProgress: OnProgress): Promise<Recording> {
   const request = new XMLHttpRequest();
-  request.open("POST", `/api/sessions/${sessionId}/recordings/`);
+  request.open("POST", url);
   request.setRequestHeader("X-CSRFToken", csrfToken());
   request.responseType = "json";
   request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);

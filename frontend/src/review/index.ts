@@ -5,19 +5,18 @@ import "../styles/player.css";
 import "../styles/rating.css";
 import { getRecording } from "../api/client";
 import { setting } from "../islands";
-import { TabStorage, warnBeforeLeaving } from "../ui/unsaved";
+import { warnBeforeLeaving } from "../ui/unsaved";
 import { bindKeys } from "./keys";
 import { Workstation } from "./workstation";
 
 export async function mount(root: HTMLElement): Promise<void> {
   const recording = await getRecording(setting(root, "recording"));
   root.replaceChildren();
-  const workstation = new Workstation(
-    root,
-    recording,
-    new TabStorage(setting(root, "user"), `ratings:${recording.id}`),
-  );
+  const workstation = new Workstation(root, recording, setting(root, "user"));
+  const { store, corrections } = workstation;
   bindKeys(root, workstation);
-  warnBeforeLeaving(() => workstation.store.outbox.pending.length > 0);
-  workstation.store.start();
+  warnBeforeLeaving(
+    () => store.outbox.pending.length > 0 || corrections.sent !== null || corrections.offset_s !== null,
+  );
+  store.start();
 }

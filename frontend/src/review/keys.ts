@@ -28,5 +28,7 @@ export function bindKeys(root: HTMLElement, { clock, selection }: Workstation): 
 
 function belongsToControl({ key, target }: KeyboardEvent): boolean {
   if (!(target instanceof Element)) return false;
-  return target.matches(key === " " ? "button, input, summary" : "input:not([type=checkbox])");
+  return target.matches(
+    key === " " ? "button, input, summary, textarea" : "input:not([type=checkbox]), textarea",
+  );
 }

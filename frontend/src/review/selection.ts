@@ -16,7 +16,7 @@ export function segmentAt<T extends Segment>(segments: T[], time_s: number): T |
 export class Selection {
   /** Whether the pointer is over the rating buttons. */
   aiming = false;
-  #id: string | undefined;
+  #item: string | undefined;
   #followed_s: number | undefined;
 
   constructor(
@@ -27,11 +27,11 @@ export class Selection {
 
   get segment(): ShownSegment | undefined {
     const { segments } = this.store;
-    return segments.find(({ id }) => id === this.#id) ?? segments[0];
+    return segments.find(({ item }) => item === this.#item) ?? segments[0];
   }
 
   choose(segment: Segment): void {
-    this.#id = segment.id;
+    this.#item = segment.item;
     this.clock.seek(segment.start_s);
     this.onChange();
   }
@@ -59,6 +59,6 @@ export class Selection {
     // A playing video must not change the segment under a pointer that is about to rate it.
     if (this.aiming && playing) return;
     const { segment } = this;
-    if (under && !(segment && contains(segment, time_s))) this.#id = under.id;
+    if (under && !(segment && contains(segment, time_s))) this.#item = under.item;
   }
 }

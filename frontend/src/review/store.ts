@@ -3,20 +3,28 @@
 import { getRecording, retryRecording } from "../api/client";
 import { type ApiFailure, asFailure } from "../api/failure";
 import { isFinished, type Progress, watchProgress } from "../api/progress";
-import type { Rating, Recording, Segment } from "../api/types";
+import type { Rating, Recording, Segment, View } from "../api/types";
 import type { TabStorage } from "../ui/unsaved";
 import { type Decision, Outbox, RETRY_MS } from "./outbox";
+import { People } from "./playback/people";
 import { Pose } from "./playback/pose";
 
 /** A segment as the rater last left it, whether or not the server has that yet. */
 export type ShownSegment = Segment & { unsaved: boolean };
 
+/** What is drawn over a view. Where only one person was found, there are no others to show. */
+export interface Figures {
+  pose: Pose;
+  people: People | null;
+}
+
 export class Store {
   readonly outbox: Outbox;
-  pose: Pose | null = null;
+  /** By the view's id. */
+  readonly figures = new Map<string, Figures>();
   /** Why the recording or its pose couldn't be fetched, or its job started again. */
   failure: ApiFailure | null = null;
-  #poseUrl: string | null = null;
+  readonly #poseUrls = new Map<string, string>();
   #revision = 0;
   #stopWatching: (() => void) | null = null;
 
@@ -25,11 +33,11 @@ export class Store {
     storage: TabStorage<Decision[]>,
     private readonly onChange: () => void,
   ) {
-    this.outbox = new Outbox(storage, (saved) => (saved ? this.#adopt(saved) : onChange()));
+    this.outbox = new Outbox(storage, (saved) => (saved ? this.adopt(saved) : onChange()));
   }
 
   start(): void {
-    this.#adopt(this.recording);
+    this.adopt(this.recording);
     void this.outbox.flush();
   }
 
@@ -56,28 +64,32 @@ export class Store {
 
   async retryJobs(): Promise<void> {
     try {
-      this.#adopt(await retryRecording(this.recording.id));
+      this.adopt(await retryRecording(this.recording.id));
     } catch (error) {
-      this.failure = asFailure(error);
-      this.onChange();
+      this.#show(asFailure(error));
     }
   }
 
-  #adopt(recording: Recording): void {
+  adopt(recording: Recording): void {
     this.recording = recording;
     this.failure = null;
     this.#revision++;
-    if (isFinished(recording.job) && isFinished(recording.video_job)) {
-      this.#stopWatching?.();
-      this.#stopWatching = null;
-    } else {
-      this.#stopWatching ??= watchProgress(recording.id, (progress) => this.#progressed(progress));
-    }
+    // Watching anew makes the server repeat the state, which a quick job can leave and return to unseen.
+    this.#stopWatching?.();
+    this.#stopWatching =
+      isFinished(recording.job) && isFinished(recording.video_job)
+        ? null
+        : watchProgress({
+            id: recording.id,
+            onProgress: (progress) => this.#progressed(progress),
+            onTrouble: (failure) => this.#show(failure),
+          });
     this.onChange();
-    if (recording.pose_url && recording.pose_url !== this.#poseUrl) void this.#loadPose(recording.pose_url);
+    for (const view of recording.views) void this.#loadFigures(view);
   }
 
   #progressed(progress: Progress): void {
+    if (this.failure?.kind !== "refused") this.failure = null;
     for (const name of ["job", "video_job"] as const) {
       // A job counts as finished here only once its results have been fetched with it.
       if (!isFinished(progress[name])) this.recording = { ...this.recording, [name]: progress[name] };
@@ -91,27 +103,40 @@ export class Store {
     try {
       const recording = await getRecording(this.recording.id);
       // An answer that overtook this one may hold a newer rating, or an older job.
-      if (revision === this.#revision) this.#adopt(recording);
+      if (revision === this.#revision) this.adopt(recording);
       else await this.#refresh();
     } catch (error) {
       this.#recover(asFailure(error));
     }
   }
 
-  async #loadPose(url: string): Promise<void> {
-    this.#poseUrl = url;
+  async #loadFigures({ id, pose_url, boxes_url, people: { length } }: View): Promise<void> {
+    if (!pose_url || pose_url === this.#poseUrls.get(id)) return;
+    this.#poseUrls.set(id, pose_url);
+    const overtaken = () => pose_url !== this.#poseUrls.get(id);
     try {
-      this.pose = await Pose.load(url);
+      const known = this.figures.get(id)?.people;
+      const [pose, people] = await Promise.all([
+        Pose.load(pose_url),
+        known ?? (boxes_url && length > 1 ? People.load(boxes_url, length) : null),
+      ]);
+      if (overtaken()) return;
+      this.figures.set(id, { pose, people });
       this.onChange();
     } catch (error) {
-      this.#poseUrl = null;
+      if (overtaken()) return;
+      this.#poseUrls.delete(id);
       this.#recover(asFailure(error));
     }
   }
 
   #recover(failure: ApiFailure): void {
-    this.failure = failure;
     if (failure.kind !== "refused") setTimeout(() => void this.#refresh(), RETRY_MS);
+    this.#show(failure);
+  }
+
+  #show(failure: ApiFailure): void {
+    this.failure = failure;
     this.onChange();
   }
 }

@@ -2,14 +2,14 @@
 
 import { render } from "lit-html";
 import type { Recording } from "../api/types";
-import type { TabStorage } from "../ui/unsaved";
-import type { Decision } from "./outbox";
+import { TabStorage } from "../ui/unsaved";
+import { Corrections } from "./corrections";
 import { Clock } from "./playback/clock";
 import type { Pose } from "./playback/pose";
+import { Screen, SideScreen } from "./screen";
 import { Selection } from "./selection";
 import { Store } from "./store";
 import type { ScoreChart } from "./views/chart";
-import { Overlay } from "./views/overlay";
 import { page } from "./views/page";
 import type { PoseScene } from "./views/scene";
 
@@ -20,59 +20,74 @@ export class Workstation {
   readonly store: Store;
   readonly clock: Clock;
   readonly selection: Selection;
-  readonly overlay = new Overlay();
-  video: HTMLVideoElement | "waiting" | "failed" = "waiting";
+  readonly corrections: Corrections;
+  readonly front: Screen;
+  side: SideScreen | null = null;
+  /** The front view's, which takes in the side view's where that counts. */
+  pose: Pose | null = null;
   scene: Lazy<PoseScene> = "waiting";
   chart: Lazy<ScoreChart> = "waiting";
-  #pose: Pose | null = null;
+  settingUp = false;
+  showsSkeleton = true;
 
   constructor(
     private readonly root: HTMLElement,
     recording: Recording,
-    storage: TabStorage<Decision[]>,
+    userId: string,
   ) {
-    this.store = new Store(recording, storage, () => this.#takeUpData());
+    const [front] = recording.views;
+    if (!front) throw new Error("The recording has no video.");
+    this.store = new Store(recording, new TabStorage(userId, `ratings:${recording.id}`), () =>
+      this.#takeUpData(),
+    );
     this.clock = new Clock(recording.duration_s, this.draw);
     this.selection = new Selection(this.store, this.clock, this.draw);
+    this.corrections = new Corrections(this.store, new TabStorage(userId, `cues:${recording.id}`), this.draw);
+    this.front = new Screen(front, (video) => {
+      this.clock.follow(video);
+      this.draw();
+    });
+  }
+
+  /** When the side video starts, on the clock. */
+  get offset_s(): number {
+    return this.corrections.offset_s ?? this.side?.view.timing?.offset_s ?? 0;
   }
 
   readonly draw = (): void => {
-    const { pose, recording } = this.store;
     const { frame } = this.clock;
     this.selection.followClock();
-    if (pose && frame !== null) {
-      this.overlay.draw(pose, frame);
-      if (typeof this.scene === "object") this.scene.show(frame);
-    }
+    this.front.draw(frame);
+    this.side?.keepTo(this.clock, this.offset_s);
+    if (this.pose && frame !== null && typeof this.scene === "object") this.scene.show(this.pose, frame);
     render(page(this), this.root);
-    if (typeof this.chart === "object") this.chart.show(recording);
+    if (typeof this.chart === "object") this.chart.show(this.store.recording);
   };
 
-  #takeUpData(): void {
-    const { pose, recording } = this.store;
-    if (recording.video_url && this.video === "waiting") this.#openVideo(recording.video_url);
-    if (pose && pose !== this.#pose) {
-      this.#pose = pose;
-      this.clock.useFrameTimes(pose.index.time_s);
-      void this.#openScene(pose);
-    }
-    if (recording.segments.length > 0 && this.chart === "waiting") void this.#openChart();
+  toggleSetup(): void {
+    this.settingUp = !this.settingUp;
     this.draw();
   }
 
-  #openVideo(url: string): void {
-    const video = Object.assign(document.createElement("video"), {
-      preload: "auto",
-      playsInline: true,
-      src: url,
-    });
-    video.addEventListener("error", () => {
-      this.video = "failed";
-      this.clock.follow(null);
-      this.draw();
-    });
-    this.video = video;
-    this.clock.follow(video);
+  toggleSkeleton(): void {
+    this.showsSkeleton = !this.showsSkeleton;
+    this.draw();
+  }
+
+  #takeUpData(): void {
+    const { figures, recording } = this.store;
+    const [front, side] = recording.views;
+    if (side?.id !== this.side?.view.id) this.side = side ? new SideScreen(side, this.draw) : null;
+    if (front) this.front.update(front, figures.get(front.id));
+    if (side) this.side?.update(side, figures.get(side.id));
+
+    this.pose = figures.get(this.front.view.id)?.pose ?? null;
+    if (this.pose && this.scene === "waiting") {
+      this.clock.useFrameTimes(this.pose.index.time_s);
+      void this.#openScene(this.pose);
+    }
+    if (recording.segments.length > 0 && this.chart === "waiting") void this.#openChart();
+    this.draw();
   }
 
   async #openScene(pose: Pose): Promise<void> {

@@ -5,7 +5,7 @@ import type { ApiFailure } from "../api/failure";
 import type { Job } from "../api/types";
 import { capitalised, percent } from "./format";
 
-export function progressBar(label: string, share: number): TemplateResult {
+function progressBar(label: string, share: number): TemplateResult {
   return html`
     <div class="d-flex justify-content-between gap-3 small text-secondary mb-1">
       <span>${label}</span><span class="tabular">${percent(share)}</span>
@@ -28,6 +28,10 @@ export function jobBar(job: Job): TemplateResult {
   );
 }
 
+export function uploadBar(sent: number): TemplateResult {
+  return progressBar(sent < 1 ? "Uploading" : "Checking the video", sent);
+}
+
 export function alertBox(
   tone: "danger" | "warning" | "success",
   content: unknown,
@@ -45,11 +49,14 @@ export function alertBox(
 }
 
 /** Signing in happens in another tab, so that this one keeps what hasn't been sent. */
-export function failureAlert(failure: ApiFailure, advice = ""): TemplateResult {
-  const signIn = html`<a class="btn btn-sm" href="/" target="_blank">Sign in again in a new tab</a>`;
+export function signInLink(): TemplateResult {
+  return html`<a class="btn btn-sm" href="/" target="_blank">Sign in again in a new tab</a>`;
+}
+
+export function failureAlert(failure: ApiFailure, advice = "", action: unknown = nothing): TemplateResult {
   return alertBox(
     failure.kind === "refused" ? "danger" : "warning",
     `${failure.message} ${advice}`,
-    failure.kind === "signed-out" ? signIn : nothing,
+    failure.kind === "signed-out" ? signInLink() : action,
   );
 }

@@ -11,6 +11,21 @@ export function clockTime(time_s: number, decimals = 2): string {
   return `${Math.floor(rounded_s / 60)}:${seconds.padStart(decimals ? decimals + 3 : 2, "0")}`;
 }
 
+/** As `2 Jan, 14:05`. */
+export function dateTime(iso: string): string {
+  return new Date(iso).toLocaleString("en-GB", {
+    day: "numeric",
+    month: "short",
+    hour: "2-digit",
+    minute: "2-digit",
+  });
+}
+
+/** Not as a percentage, which would be read as the chance of being right. */
+export function confidenceFigure(confidence: number): string {
+  return confidence.toFixed(2);
+}
+
 export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }

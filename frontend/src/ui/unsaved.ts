@@ -14,6 +14,13 @@ export class TabStorage<T> {
     return stored === null ? undefined : (JSON.parse(stored) as T);
   }
 
+  /** Reads the value, and forgets it. */
+  take(): T | undefined {
+    const value = this.read();
+    sessionStorage.removeItem(this.#key);
+    return value;
+  }
+
   write(value: T): void {
     sessionStorage.setItem(this.#key, JSON.stringify(value));
   }

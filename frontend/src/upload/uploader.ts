@@ -1,9 +1,9 @@
 /** What has been entered in the upload form, and its way to the server. Only success clears it. */
 
-import { checkUpload, readCueFile } from "../api/client";
-import { ApiFailure, asFailure } from "../api/failure";
+import { checkUpload } from "../api/client";
+import { type ApiFailure, asFailure } from "../api/failure";
 import type { Recording, Task } from "../api/types";
-import { uploadRecording } from "../api/upload";
+import { chosenFile, uploadRecording } from "../api/upload";
 import { refreshList } from "../progress/list";
 import type { TabStorage } from "../ui/unsaved";
 
@@ -13,7 +13,6 @@ interface Draft {
 }
 
 const BLANK: Draft = { task: "", cues: "" };
-export const CUES_HEADER = "time_s,cue";
 
 export class Uploader {
   draft: Draft;
@@ -42,30 +41,27 @@ export class Uploader {
     this.onChange();
   }
 
-  async fillCues(file: File): Promise<void> {
-    try {
-      const cues = await readCueFile(this.draft.task, file);
-      this.failure = null;
-      this.edit({ cues: [CUES_HEADER, ...cues.map(({ time_s, cue }) => `${time_s},${cue}`)].join("\n") });
-    } catch (error) {
-      const failure = asFailure(error);
-      const byField = new ApiFailure("refused", failure.message, { cues: [failure.message] });
-      this.failure = failure.kind === "refused" ? byField : failure;
-      this.onChange();
-    }
+  show(failure: ApiFailure | null): void {
+    this.failure = failure;
+    this.onChange();
   }
 
-  /** Says whether the server took the recording. */
-  async send(video: File): Promise<boolean> {
+  /** Takes the form's videos, and says whether the server took the recording. */
+  async send(form: FormData): Promise<boolean> {
     const entered = { task: this.draft.task, cues: this.task?.cues.length ? this.draft.cues : "" };
+    for (const [field, value] of Object.entries(entered)) form.set(field, value);
+    const side = chosenFile(form, "side_video");
+    if (!side) form.delete("side_video");
+    const sizes = {
+      size_bytes: chosenFile(form, "video")?.size ?? 0,
+      ...(side && { side_size_bytes: side.size }),
+    };
     this.failure = this.uploaded = null;
     this.#showSent(0);
     try {
       // The server would otherwise take in the whole video before it could refuse a mistyped cue.
-      await checkUpload(this.sessionId, { ...entered, size_bytes: video.size });
-      const recording = await uploadRecording(this.sessionId, { ...entered, video }, (share) =>
-        this.#showSent(share),
-      );
+      await checkUpload(this.sessionId, { ...entered, ...sizes });
+      const recording = await uploadRecording(this.sessionId, form, (share) => this.#showSent(share));
       this.edit(BLANK);
       this.uploaded = recording;
       void refreshList();

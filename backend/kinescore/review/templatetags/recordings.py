@@ -27,7 +27,7 @@ def latest_recordings(study: Study, rights: Set[Right]) -> dict[str, Any]:
 
 @register.inclusion_tag("review/_recordings.html")
 def session_recordings(session: Session, rights: Set[Right]) -> dict[str, Any]:
-    return _listing(session.recordings.all(), rights)
+    return {**_listing(session.recordings.all(), rights), "session": session}
 
 
 def _listing(recordings: QuerySet[Recording], rights: Set[Right]) -> dict[str, Any]:

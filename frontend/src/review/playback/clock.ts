@@ -31,6 +31,11 @@ export class Clock {
     return this.#frameStart_s(this.#source.position_s);
   }
 
+  /** Not rounded to a frame, for a second video to play along with. */
+  get position_s(): number {
+    return this.#source.position_s;
+  }
+
   get playing(): boolean {
     return this.#source.playing;
   }

@@ -1,6 +1,6 @@
 /** A recording's pose: where each joint is, in each frame. */
 
-import { getPoseFrames, getPoseIndex } from "../../api/client";
+import { getBytes, getPoseIndex } from "../../api/client";
 import type { PoseIndex } from "../../api/types";
 
 export type Side = "left" | "right" | "middle";
@@ -42,7 +42,7 @@ export class Pose {
 
   static async load(url: string): Promise<Pose> {
     const index = await getPoseIndex(url);
-    return new Pose(index, new Float32Array(await getPoseFrames(index.frames_url)));
+    return new Pose(index, new Float32Array(await getBytes(index.frames_url)));
   }
 
   /** In displayed pixels; null in a gap. */

@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
 import { live } from "lit-html/directives/live.js";
 import type { Task } from "../../api/types";
-import { capitalised, count, NOT_SEEN, percent } from "../../ui/format";
+import { capitalised, confidenceFigure, count, NOT_SEEN } from "../../ui/format";
 import type { ShownSegment, Store } from "../store";
 import type { Workstation } from "../workstation";
 import { iconButton } from "./icons";
@@ -42,7 +42,7 @@ export function editorCard(workstation: Workstation, segment: ShownSegment): Tem
         <p class="evidence">
           <b
             >Machine:
-            ${observationLabel(task, segment.machine)}${segment.confidence === null ? "" : ` (${percent(segment.confidence)} sure)`}.</b
+            ${observationLabel(task, segment.machine)}${segment.confidence === null ? "" : ` (confidence ${confidenceFigure(segment.confidence)})`}.</b
           >
           ${segment.evidence}
         </p>

@@ -1,10 +1,15 @@
-/** The skeleton, on a canvas that lies over the video and has its shape. */
+/** The skeleton and the people's numbers, on a canvas that lies over the video and has its shape. */
 
-import { type Pose, type Side, SIDE_COLOURS } from "../playback/pose";
+import type { Person, View } from "../../api/types";
+import type { Box } from "../playback/people";
+import { type Side, SIDE_COLOURS } from "../playback/pose";
+import type { Figures } from "../store";
 
 /** The canvas's height, whatever the video's, so that lines are equally thick on every recording. */
 const HEIGHT_PX = 720;
 const OUTLINE = "#0f172a";
+const FOLLOWED = "#0b62b8";
+const TAG_PX = 48;
 const LABELS: Record<string, string> = { left_elbow: "L", right_elbow: "R", left_knee: "L", right_knee: "R" };
 
 export class Overlay {
@@ -13,7 +18,8 @@ export class Overlay {
     ariaHidden: "true",
   });
 
-  draw(pose: Pose, frame: number): void {
+  /** With no frame, it only clears. */
+  draw(view: View, { pose, people }: Figures, frame: number | null): void {
     const scale = HEIGHT_PX / pose.index.height;
     const width_px = Math.round(pose.index.width * scale);
     if (this.canvas.width !== width_px || this.canvas.height !== HEIGHT_PX) {
@@ -22,7 +28,12 @@ export class Overlay {
     const context = this.canvas.getContext("2d");
     if (!context) return;
     context.clearRect(0, 0, width_px, HEIGHT_PX);
+    if (frame === null) return;
 
+    for (const person of view.people) {
+      const box = people?.box(frame, person.number);
+      if (box) drawPerson(context, box, scale, person);
+    }
     const points = new Map(
       pose.joints.flatMap((joint) => {
         const point = pose.image_xy(frame, joint);
@@ -40,6 +51,40 @@ export class Overlay {
 interface Point {
   x: number;
   y: number;
+}
+
+/** The child has a solid frame and a tick; anybody else has a broken frame. */
+function drawPerson(
+  context: CanvasRenderingContext2D,
+  box: Box,
+  scale: number,
+  { number, followed }: Person,
+): void {
+  // The joints stop short of the crown, and of the body's sides.
+  const margin = 0.06 * scale * (box.bottom - box.top);
+  const [left, top] = [box.left * scale - margin, box.top * scale - 2 * margin];
+  const [width, height] = [box.right * scale + margin - left, box.bottom * scale + margin - top];
+  context.save();
+  context.lineCap = "butt";
+  context.setLineDash(followed ? [] : [14, 12]);
+  for (const [colour, thickness] of [
+    [OUTLINE, 7],
+    ["white", 3],
+  ] as const) {
+    context.strokeStyle = colour;
+    context.lineWidth = thickness;
+    context.strokeRect(left, top, width, height);
+  }
+  const text = followed ? `✓ ${number}` : String(number);
+  const [x, y] = [Math.max(left - 3, 0), Math.max(top - TAG_PX, 0)];
+  context.font = "bold 36px sans-serif";
+  context.textAlign = "left";
+  context.textBaseline = "middle";
+  context.fillStyle = followed ? FOLLOWED : OUTLINE;
+  context.fillRect(x, y, context.measureText(text).width + 24, TAG_PX);
+  context.fillStyle = "white";
+  context.fillText(text, x + 12, y + TAG_PX / 2 + 2);
+  context.restore();
 }
 
 function drawBone(context: CanvasRenderingContext2D, start: Point, end: Point, side: Side): void {

@@ -6,39 +6,48 @@ import type { Recording } from "../../api/types";
 import { jobBar } from "../../ui/feedback";
 import type { Workstation } from "../workstation";
 import { editorCard } from "./editor";
-import { connectionNotice, notices } from "./notices";
+import { connectionNotice, correctionNotice, notices } from "./notices";
+import { peopleBar } from "./people";
 import { stage, transport } from "./player";
 import { scoresCard } from "./scores";
 import { segmentsCard } from "./segments";
+import { setupCard } from "./setup";
 import { timeline } from "./timeline";
+import { timingBar } from "./timing";
 
 export function page(workstation: Workstation): TemplateResult {
-  const {
-    store,
-    selection: { segment },
-  } = workstation;
+  const { store, side, settingUp } = workstation;
   const { recording } = store;
   return html`
     ${notices(store)}
     <div class="review">
       <section class="card player" aria-label="Player">
-        ${stage(workstation)} ${transport(workstation)} ${timeline(workstation)}
+        ${stage(workstation)} ${recording.views.map((view) => peopleBar(workstation, view))}
+        ${side ? timingBar(workstation, side) : nothing} ${transport(workstation)} ${timeline(workstation)}
       </section>
       <div class="verdicts">
         ${isFinished(recording.job) ? nothing : scoringCard(recording)}
         ${recording.status === null ? nothing : scoresCard(store)}
-        ${segment ? html`${editorCard(workstation, segment)} ${segmentsCard(workstation)}` : taskCard(recording)}
+        ${recording.can_rate ? setupCard(workstation) : nothing}
+        ${settingUp ? nothing : ratingCards(workstation)}
       </div>
     </div>
-    ${connectionNotice(store)}
+    <div class="floating">${correctionNotice(workstation)} ${connectionNotice(store)}</div>
   `;
 }
 
-function scoringCard({ job }: Recording): TemplateResult {
+function ratingCards(workstation: Workstation): TemplateResult {
+  const { segment } = workstation.selection;
+  return segment
+    ? html`${editorCard(workstation, segment)} ${segmentsCard(workstation)}`
+    : taskCard(workstation.store.recording);
+}
+
+function scoringCard({ job, status }: Recording): TemplateResult {
   return html`
     <section class="card">
       <div class="card-body">
-        <h2 class="card-title mb-2">Scoring</h2>
+        <h2 class="card-title mb-2">${status === null ? "Scoring" : "Scoring again"}</h2>
         ${jobBar(job)}
         <p class="small text-secondary mt-2 mb-0">
           The results appear here when they are ready. You can leave this page.

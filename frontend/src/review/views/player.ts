@@ -1,21 +1,23 @@
-/** The video and the 3D view side by side, and the buttons that move them. */
+/** The videos and the 3D view side by side, and the buttons that move them. */
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import { isFinished } from "../../api/progress";
-import { clockTime, percent } from "../../ui/format";
+import type { Recording } from "../../api/types";
+import { capitalised, clockTime, percent } from "../../ui/format";
 import { SIDE_COLOURS } from "../playback/pose";
+import type { Screen } from "../screen";
 import type { Workstation } from "../workstation";
 import { iconButton } from "./icons";
 
 export function stage(workstation: Workstation): TemplateResult {
-  const { video, overlay, scene, store } = workstation;
-  const { width, height, simulated } = store.recording;
+  const { front, side, scene, showsSkeleton } = workstation;
   return html`
-    <div class="stage" .style=${`--picture-ratio: ${width / height}`}>
-      <div class="pane pane-video">
-        ${typeof video === "object" ? video : nothing} ${overlay.canvas} ${note(videoNote(workstation))}
-        ${simulated ? html`<span class="badge pane-badge">Simulated</span>` : nothing}
-      </div>
+    <div
+      class="stage ${side ? "two-views" : ""} ${showsSkeleton ? "" : "bare"}"
+      .style=${`--picture-ratio: ${front.view.width / front.view.height}`}
+    >
+      ${videoPane(workstation, front, null)}
+      ${side ? videoPane(workstation, side, side.filming ? null : "The side camera wasn't filming at this moment.") : nothing}
       <div class="pane pane-3d">
         ${
           typeof scene === "object"
@@ -36,7 +38,26 @@ function note(text: string | null): unknown {
   return text === null ? nothing : html`<p class="pane-note">${text}</p>`;
 }
 
-function videoNote({ video, store: { recording } }: Workstation): string | null {
+function videoPane(
+  { store: { recording } }: Workstation,
+  screen: Screen,
+  absence: string | null,
+): TemplateResult {
+  const { video, overlay, view } = screen;
+  const tags = [recording.views.length > 1 && capitalised(view.angle), view.mirrored && "Mirrored"];
+  return html`
+    <div class="pane pane-video pane-${view.angle} ${absence ? "absent" : ""}">
+      ${typeof video === "object" ? video : nothing} ${overlay.canvas}
+      ${note(absence ?? videoNote(recording, screen))}
+      <div class="pane-badges">
+        ${tags.filter(Boolean).map((tag) => html`<span class="badge">${tag}</span>`)}
+        ${recording.simulated && view.angle === "front" ? html`<span class="badge simulated">Simulated</span>` : nothing}
+      </div>
+    </div>
+  `;
+}
+
+function videoNote(recording: Recording, { video }: Screen): string | null {
   if (!recording.can_see_video) return "Your role in this study doesn't include the video.";
   if (video === "failed") return "The video couldn't be played. Reload the page to try again.";
   if (video !== "waiting") return null;
@@ -44,18 +65,25 @@ function videoNote({ video, store: { recording } }: Workstation): string | null 
   return `Preparing the video… ${percent(recording.video_job.progress)}`;
 }
 
-function sceneNote({ scene, clock: { frame }, store: { recording, pose } }: Workstation): string | null {
+function sceneNote({
+  scene,
+  pose,
+  front,
+  clock: { frame },
+  store: { recording },
+}: Workstation): string | null {
   if (scene === "failed") return "The 3D view couldn't start. It needs a browser with WebGL turned on.";
   if (pose && frame !== null && scene !== "loading") {
     return pose.joints.some((joint) => pose.xyz_m(frame, joint))
       ? null
       : "The child isn't seen in this frame.";
   }
-  if (recording.pose_url) return "Loading the 3D view…";
+  if (front.view.pose_url) return "Loading the 3D view…";
   return isFinished(recording.job) ? "There is no skeleton to show." : "The 3D view appears after scoring.";
 }
 
-export function transport({ clock, overlay, store }: Workstation): TemplateResult {
+export function transport(workstation: Workstation): TemplateResult {
+  const { clock, pose, store } = workstation;
   const { playing, frame } = clock;
   const disabled = frame === null;
   return html`
@@ -77,7 +105,7 @@ export function transport({ clock, overlay, store }: Workstation): TemplateResul
         ${frame === null ? nothing : html`<span class="text-secondary small ms-2">Frame ${frame}</span>`}
       </div>
       ${
-        store.pose
+        pose
           ? html`
               <span class="side side-left" .style=${`--side-colour: ${SIDE_COLOURS.left}`}>Child's left</span>
               <span class="side" .style=${`--side-colour: ${SIDE_COLOURS.right}`}>Child's right</span>
@@ -86,13 +114,27 @@ export function transport({ clock, overlay, store }: Workstation): TemplateResul
                   class="form-check-input"
                   type="checkbox"
                   checked
-                  @change=${() => overlay.canvas.toggleAttribute("hidden")}
+                  @change=${() => workstation.toggleSkeleton()}
                 />
                 <span class="form-check-label">Skeleton</span>
               </label>
             `
           : nothing
       }
+      ${store.recording.can_rate ? setupButton(workstation) : nothing}
     </div>
+  `;
+}
+
+function setupButton(workstation: Workstation): TemplateResult {
+  return html`
+    <button
+      class="btn btn-sm ${workstation.settingUp ? "active" : ""}"
+      aria-expanded=${workstation.settingUp}
+      title="Cues, mirroring and the side video"
+      @click=${() => workstation.toggleSetup()}
+    >
+      Set-up
+    </button>
   `;
 }

@@ -52,7 +52,7 @@ export class PoseScene {
   }
 
   private constructor(
-    private readonly pose: Pose,
+    private pose: Pose,
     readonly canvas: HTMLCanvasElement,
     context: WebGL2RenderingContext,
   ) {
@@ -67,8 +67,13 @@ export class PoseScene {
     new ResizeObserver(() => this.#resize()).observe(canvas);
   }
 
-  show(frame: number): void {
-    if (frame === this.#frame) return;
+  /** A later pose has the same joints as the first, since it is of the same recording. */
+  show(pose: Pose, frame: number): void {
+    if (pose === this.pose && frame === this.#frame) return;
+    if (pose !== this.pose) {
+      this.pose = pose;
+      this.#aim();
+    }
     this.#frame = frame;
     for (const [joint, mesh] of this.#joints) {
       const point = this.pose.xyz_m(frame, joint);

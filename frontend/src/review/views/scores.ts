@@ -6,6 +6,14 @@ import { amount, count, NOT_SEEN } from "../../ui/format";
 import type { Store } from "../store";
 import { badge, isDoubtful } from "./wording";
 
+const ABSENCES: Record<Recording["missing"], string> = {
+  pending: "not scored yet",
+  failed: "not scored",
+  no_cues: "needs cues",
+  not_seen: NOT_SEEN,
+  not_measured: "not measured",
+};
+
 export function scoresCard(store: Store): TemplateResult {
   const { recording, segments, outbox } = store;
   const [main, ...others] = recording.task.measures;
@@ -27,7 +35,7 @@ export function scoresCard(store: Store): TemplateResult {
             (measure) =>
               html`<div>
                 <dt>${measure.label}</dt>
-                <dd>${reading(measure, recording.scores[measure.name])}</dd>
+                <dd>${reading(recording, measure, recording.scores[measure.name])}</dd>
               </div>`,
           )}
         </dl>
@@ -41,18 +49,19 @@ function standing({ provisional, segments }: Recording): unknown {
   return provisional ? badge("secondary", "Provisional") : badge("green", "Accepted");
 }
 
-function mainScore({ scores, machine_scores }: Recording, measure: Measure): TemplateResult {
+function mainScore(recording: Recording, measure: Measure): TemplateResult {
+  const { scores, machine_scores } = recording;
   const [value, byMachine] = [scores[measure.name] ?? null, machine_scores[measure.name] ?? null];
   return html`
     <h2 class="subheader mb-0">${measure.label}</h2>
-    <span class="main-score">${value === null ? NOT_SEEN : amount(value)}</span>
+    <span class="main-score">${value === null ? ABSENCES[recording.missing] : amount(value)}</span>
     <span class="text-secondary">
-      ${value === null ? nothing : measure.maximum === null ? measure.unit : `of ${reading(measure, measure.maximum)}`}
+      ${value === null ? nothing : measure.maximum === null ? measure.unit : `of ${reading(recording, measure, measure.maximum)}`}
     </span>
-    ${value === byMachine ? nothing : html`<span class="small text-secondary ms-2">Machine: ${reading(measure, byMachine)}</span>`}
+    ${value === byMachine ? nothing : html`<span class="small text-secondary ms-2">Machine: ${reading(recording, measure, byMachine)}</span>`}
   `;
 }
 
-function reading({ unit }: Measure, value: number | null = null): string {
-  return value === null ? NOT_SEEN : `${amount(value)} ${unit}`.trim();
+function reading({ missing }: Recording, { unit }: Measure, value: number | null = null): string {
+  return value === null ? ABSENCES[missing] : `${amount(value)} ${unit}`.trim();
 }

@@ -3,7 +3,7 @@
 import { html, type TemplateResult } from "lit-html";
 import { ref } from "lit-html/directives/ref.js";
 import type { Task } from "../../api/types";
-import { BLANK, clockTime, percent } from "../../ui/format";
+import { BLANK, clockTime, confidenceFigure } from "../../ui/format";
 import { segmentAt } from "../selection";
 import type { ShownSegment } from "../store";
 import type { Workstation } from "../workstation";
@@ -32,7 +32,10 @@ function columnsOf(task: Task): Column[] {
       shown: task.max_points !== null,
       cell: ({ points, unsaved }) => (unsaved ? "…" : (points ?? BLANK)),
     },
-    { heading: "Confidence", cell: ({ confidence }) => (confidence === null ? BLANK : percent(confidence)) },
+    {
+      heading: "Confidence",
+      cell: ({ confidence }) => (confidence === null ? BLANK : confidenceFigure(confidence)),
+    },
     { heading: "State", cell: stateBadge },
   ];
   return columns.filter(({ shown = true }) => shown);

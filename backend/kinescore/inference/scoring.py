@@ -1,0 +1,84 @@
+"""The scoring job: from the stored scenes, and what people have said about them, to a prediction."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from kinescore.assessments.models import Angle, View
+from kinescore.inference.lease import Lease
+from kinescore.inference.models import Alignment, Pose
+from kinescore.inference.predictions import store_prediction
+from kinescore.inference.selectors import timing_of
+from kinescore_ml.pose.following import Followed, Hints
+from kinescore_ml.views import align, combine, predict_from_both
+
+
+def score_recording(lease: Lease) -> None:
+    recording = lease.job.recording
+    task, cues = recording.task, recording.cues
+    lease.begin("Scoring")
+    views = recording.views.exclude(survey=None).select_related("survey", "alignment")
+    followed = {view: _follow(view, lease) for view in views}
+    front, *sides = followed
+    front_pose = followed[front].pose
+
+    alignments = [_aligned(front, side, followed) for side in sides if side.offset_s is None]
+    timing = timing_of(sides[0]) if sides else None
+    if timing and timing.sure:
+        side_pose = followed[sides[0]].pose
+        prediction = predict_from_both(task, cues, front_pose, side_pose, timing.offset_s)
+        followed[front] = followed[front]._replace(pose=combine(front_pose, side_pose, timing.offset_s))
+    else:
+        prediction = task.predict(front_pose, cues)
+
+    with ExitStack() as files:
+        names = {
+            view: files.enter_context(lease.storing(view, "pose.npz", child.pose.save))
+            for view, child in followed.items()
+        }
+        with lease.finishing():
+            for alignment in alignments:
+                alignment.save()
+            for view, child in followed.items():
+                _replace_pose(view, child, names[view])
+            store_prediction(
+                recording=recording,
+                prediction=prediction,
+                pose_model=front_pose.made_by,
+                used_side_view=bool(timing and timing.sure),
+            )
+
+
+def _follow(view: View, lease: Lease) -> Followed:
+    # Imported here, so that only a process that scores loads the networks' runtime.
+    from kinescore_ml.scoring import follow_performer
+
+    recording = view.recording
+    hints = Hints(tuple(view.chosen_people), view.mirrored, recording.session.height_m)
+    # The cues are on the front view's clock, and a side view can't be put on that before it has a pose.
+    cues = recording.cues if view.angle == Angle.FRONT else ()
+    return follow_performer(view.survey.load(), recording.task, cues, hints)
+
+
+def _aligned(front: View, side: View, followed: Mapping[View, Followed]) -> Alignment:
+    """The side view's alignment, found anew only if the movement that it rests on has changed."""
+    basis = [[list(followed[view].people), view.mirrored] for view in (front, side)]
+    alignment: Alignment = getattr(side, "alignment", None) or Alignment(view=side)
+    if alignment.basis != basis:
+        videos = (Path(front.original.path), Path(side.original.path))
+        found = align(*videos, followed[front].pose, followed[side].pose)
+        alignment.offset_s, alignment.method, alignment.sure = found.offset_s, found.method, found.sure
+        alignment.basis = basis
+    return alignment
+
+
+def _replace_pose(view: View, child: Followed, name: str) -> None:
+    """An earlier pose isn't kept: it is large, and the scene gives it again."""
+    for earlier in Pose.objects.filter(view=view):
+        transaction.on_commit(partial(default_storage.delete, earlier.file.name), robust=True)
+        earlier.delete()
+    Pose.objects.create(view=view, file=name, people=list(child.people), doubt=child.pose.doubt or "")

@@ -1,0 +1,131 @@
+"""What people tell the machine about a recording. Each change is logged, and starts a new scoring."""
+
+from collections.abc import Sequence
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import transaction
+
+from kinescore.accounts.models import User
+from kinescore.assessments.models import Angle, Recording, Session, View
+from kinescore.assessments.uploads import Upload, adding_side_view, check_upload, require_no_side_view
+from kinescore.core.errors import bad_input_in
+from kinescore.inference.services import queue_scoring, queue_view_jobs
+from kinescore.review.stakes import ratings_at_stake
+from kinescore.studies.consent import require_consent
+from kinescore_ml.pose.following import Hints
+from kinescore_ml.tasks import Cue, check_cues_fit
+
+
+@transaction.atomic
+def follow_people(*, view: View, people: Sequence[int], despite_ratings: bool = False, by: User) -> None:
+    """Say who the child is, by positions in the scene. Naming those who were followed confirms them."""
+    if not hasattr(view, "pose"):
+        raise ValidationError({"people": "The people in this video are still being found."})
+    found, chosen = len(view.survey.spans_s), sorted(set(people))
+    if unknown := [person for person in chosen if not 0 <= person < found]:
+        raise ValidationError({"people": f"There is no person {unknown[0] + 1}: {found} were found."})
+    if chosen == view.chosen_people:
+        return
+    confirms = chosen == sorted(view.pose.people)
+    _require_allowed(view.recording, despite_ratings or confirms)
+    view.chosen_people = chosen
+    view.save(update_fields=["chosen_people"])
+    who = " and ".join(f"person {person + 1}" for person in chosen)
+    verb = "Confirmed" if confirms else "Chose"
+    log_change(view.recording, f"{verb} {who} as the child in the {view.video_name}", by)
+
+
+@transaction.atomic
+def set_mirrored(*, view: View, mirrored: bool, despite_ratings: bool = False, by: User) -> None:
+    if mirrored == view.mirrored:
+        return
+    _require_allowed(view.recording, despite_ratings)
+    view.mirrored = mirrored
+    view.save(update_fields=["mirrored"])
+    log_change(view.recording, f"Marked the {view.video_name} as {'' if mirrored else 'not '}mirrored", by)
+
+
+@transaction.atomic
+def set_offset(*, view: View, offset_s: float, despite_ratings: bool = False, by: User) -> None:
+    """Put a side view on the front view's clock: front time = side time + `offset_s`."""
+    if view.angle != Angle.SIDE:
+        raise ValidationError({"offset_s": "Only a side video has an offset."})
+    earliest_s, latest_s = -view.duration_s, view.recording.duration_s
+    if not earliest_s < offset_s < latest_s:
+        overlap = f"The videos overlap only with an offset between {earliest_s:.2f} and {latest_s:.2f} s."
+        raise ValidationError({"offset_s": overlap})
+    if offset_s == view.offset_s:
+        return
+    _require_allowed(view.recording, despite_ratings)
+    view.offset_s = offset_s
+    view.save(update_fields=["offset_s"])
+    log_change(view.recording, f"Set the side video's offset to {offset_s:.3f} s", by)
+
+
+@transaction.atomic
+def set_cues(*, recording: Recording, cues: Sequence[Cue], despite_ratings: bool = False, by: User) -> None:
+    with bad_input_in("cues"):
+        check_cues_fit(cues, recording.duration_s)
+    before, after = set(recording.cues), set(cues)
+    if before == after:
+        return
+    _require_allowed(recording, despite_ratings, cues)
+    recording.cue_rows = [list(cue) for cue in cues]
+    recording.save(update_fields=["cue_rows"])
+    parts = [
+        f"{verb} {', '.join(f'{cue} at {time_s:g} s' for time_s, cue in sorted(changed))}"
+        for verb, changed in (("removed", before - after), ("added", after - before))
+        if changed
+    ]
+    log_change(recording, f"Changed the cues: {'; '.join(parts)}", by)
+
+
+@transaction.atomic
+def set_height(*, session: Session, height_cm: float | None, by: User) -> None:
+    require_consent(session.participant)
+    if height_cm == session.height_cm:
+        return
+    session.height_cm, session.height_by = height_cm, by
+    with bad_input_in("height_cm"):
+        Hints(height_m=session.height_m)
+    session.save(update_fields=["height_cm", "height_by"])
+    what = (
+        "Removed the child's height" if height_cm is None else f"Set the child's height to {height_cm:g} cm"
+    )
+    for recording in session.recordings.all():
+        log_change(recording, what, by)
+
+
+def check_side_view(*, recording: Recording, size_bytes: int, despite_ratings: bool = False) -> None:
+    """The refusals that don't need the video itself."""
+    require_no_side_view(recording)
+    check_upload(session=recording.session, sizes_bytes={Angle.SIDE: size_bytes})
+    _require_allowed(recording, despite_ratings)
+
+
+def add_side_view(
+    *,
+    recording: Recording,
+    side_video: "File[bytes]",
+    side_mirrored: bool = False,
+    despite_ratings: bool = False,
+    by: User,
+) -> None:
+    _require_allowed(recording, despite_ratings)
+    upload = Upload(Angle.SIDE, side_video, side_mirrored)
+    with adding_side_view(recording=recording, upload=upload, by=by) as view:
+        recording.changes.create(what="Added a side video", by=by)
+        queue_view_jobs(view)
+
+
+def log_change(recording: Recording, what: str, by: User) -> None:
+    """Call it in the transaction that makes the change."""
+    recording.changes.create(what=what, by=by)
+    queue_scoring(recording)
+
+
+def _require_allowed(recording: Recording, despite_ratings: bool, cues: Sequence[Cue] | None = None) -> None:
+    require_consent(recording.participant)
+    if not despite_ratings and (warning := ratings_at_stake(Recording.objects.filter(pk=recording.pk), cues)):
+        raise ValidationError({"despite_ratings": warning})

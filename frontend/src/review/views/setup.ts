@@ -1,0 +1,116 @@
+/** What the recording is scored from, for when the upload got it wrong: cues, mirroring and the side video. */
+
+import { html, nothing, type TemplateResult } from "lit-html";
+import { live } from "lit-html/directives/live.js";
+import type { Recording, View } from "../../api/types";
+import { cuesField, type EventOn, mirroredLabel, videoField } from "../../forms/fields";
+import { uploadBar } from "../../ui/feedback";
+import { count, dateTime } from "../../ui/format";
+import type { Corrections } from "../corrections";
+import type { Workstation } from "../workstation";
+
+/** Their refusals are shown beside them. */
+export const SETUP_FIELDS = ["cues", "side_video"];
+
+export function setupCard(workstation: Workstation): TemplateResult {
+  const { store, corrections, side } = workstation;
+  const { recording } = store;
+  return html`
+    <section class="card setup" aria-label="Set-up" ?hidden=${!workstation.settingUp}>
+      <div class="card-body">
+        <div class="d-flex align-items-center justify-content-between">
+          <h2 class="card-title m-0">Set-up</h2>
+          <button class="btn btn-sm" @click=${() => workstation.toggleSetup()}>Back to rating</button>
+        </div>
+        <p class="small text-secondary mb-2">Each change scores the recording again.</p>
+        ${recording.views.map((view) => mirroredSwitch(corrections, view))}
+      </div>
+      ${recording.task.cues.length > 0 ? cuesForm(corrections, recording) : nothing}
+      ${recording.can_record ? html`<div class="card-body">${side ? removal(side.view) : sideForm(corrections)}</div>` : nothing}
+      ${history(recording)}
+    </section>
+  `;
+}
+
+function mirroredSwitch(corrections: Corrections, view: View): TemplateResult {
+  return html`
+    <label class="form-check form-switch mb-1">
+      <input
+        class="form-check-input"
+        type="checkbox"
+        .checked=${live(view.mirrored)}
+        @change=${() => corrections.mirror(view, !view.mirrored)}
+      />
+      <span class="form-check-label">${mirroredLabel(view.angle === "side" ? "side video" : "video")}</span>
+    </label>
+  `;
+}
+
+function cuesForm(corrections: Corrections, { task }: Recording): TemplateResult {
+  function submit(event: Event) {
+    event.preventDefault();
+    void corrections.saveCues();
+  }
+  function discard() {
+    corrections.editCues();
+    corrections.show(null);
+  }
+  return html`
+    <form class="card-body" @submit=${submit}>
+      ${cuesField({
+        task,
+        text: corrections.cues,
+        failure: corrections.failure,
+        onEdit: (text) => corrections.editCues(text),
+        onFileRead: (failure) => corrections.show(failure),
+      })}
+      <fieldset class="btn-list" ?disabled=${!corrections.cuesEdited}>
+        <button class="btn btn-sm btn-primary">Save cues</button>
+        <button class="btn btn-sm" type="button" @click=${discard}>Discard edits</button>
+      </fieldset>
+    </form>
+  `;
+}
+
+function sideForm(corrections: Corrections): TemplateResult {
+  const { sent, failure } = corrections;
+  function submit(event: EventOn<HTMLFormElement>) {
+    event.preventDefault();
+    corrections.addSideVideo(new FormData(event.currentTarget));
+  }
+  return html`
+    <form @submit=${submit}>
+      <fieldset ?disabled=${sent !== null}>
+        ${videoField("side_video", failure, true)}
+        ${sent === null ? html`<button class="btn btn-sm btn-primary">Add side video</button>` : uploadBar(sent)}
+      </fieldset>
+    </form>
+  `;
+}
+
+function removal({ id }: View): TemplateResult {
+  return html`<a class="btn btn-sm btn-outline-danger" href="/views/${id}/remove/">Remove side video</a>`;
+}
+
+function history({ changes, ratings_set_aside }: Recording): unknown {
+  if (changes.length === 0) return nothing;
+  return html`
+    <div class="card-body small">
+      <h3 class="form-label">Changes</h3>
+      <ul class="list-unstyled d-grid gap-1 mb-0">
+        ${changes.map(
+          ({ what, by, created_at }) =>
+            html`<li>${what}. <span class="text-secondary">${by}, ${dateTime(created_at)}</span></li>`,
+        )}
+      </ul>
+      ${
+        ratings_set_aside > 0
+          ? html`<p class="text-secondary mt-2 mb-0">
+              On record but not counted: the ratings of ${count(ratings_set_aside, "earlier segment")}.
+              Undoing the change brings them back.
+            </p>`
+          : nothing
+      }
+    </div>
+  `;
+}
