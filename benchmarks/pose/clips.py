@@ -18,16 +18,22 @@ class Clip:
     seconds: int = 60
     height: int = 1080
     rate: int = 30
+    b_frames: bool = True
+    """Many Android phones record without them. No frame can then be skipped."""
 
     def __str__(self) -> str:
-        return f"{self.source}, {self.seconds} s, {self.height}p{self.rate}"
+        return f"{self.source}, {self.seconds} s, {self._format.replace('-', ', ', 1)}"
+
+    @property
+    def _format(self) -> str:
+        return f"{self.height}p{self.rate}{'' if self.b_frames else '-no-B-frames'}"
 
     @property
     def frames(self) -> int:
         return self.seconds * self.rate
 
     def make(self) -> Path:
-        path = FOLDER / f"{self.source}-{self.seconds}s-{self.height}p{self.rate}.mp4"
+        path = FOLDER / f"{self.source}-{self.seconds}s-{self._format}.mp4"
         if not path.exists():
             draft = path.with_suffix(".draft.mp4")
             _ffmpeg(
@@ -45,7 +51,7 @@ class Clip:
         return path
 
     def _there_and_back(self) -> Path:
-        path = FOLDER / f"{self.source}-{self.height}p{self.rate}.mp4"
+        path = FOLDER / f"{self.source}-{self._format}.mp4"
         if not path.exists():
             FOLDER.mkdir(parents=True, exist_ok=True)
             size = f"{round(self.height * 8 / 9) * 2}:{self.height}"
@@ -54,7 +60,16 @@ class Clip:
             encoding = (
                 f"-an -c:v libx264 -preset veryfast -pix_fmt yuv420p -g {self.rate} -b:v {megabits:.1f}M"
             )
-            _ffmpeg("-i", SHARED / SOURCES[self.source], "-filter_complex", steps, *encoding.split(), path)
+            _ffmpeg(
+                "-i",
+                SHARED / SOURCES[self.source],
+                "-filter_complex",
+                steps,
+                *encoding.split(),
+                "-bf",
+                3 * self.b_frames,
+                path,
+            )
         return path
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.ml.clips import FLOOR_Y, HTKS, ONE_FOOT, frames, room, truth, write
+from tests.ml.clips import HTKS, ONE_FOOT, frames, room, truth, write
 
 KINESCORE = Path(sys.executable).with_name("kinescore")
 
@@ -72,7 +72,8 @@ def test_a_pose_file_has_the_promised_arrays(tmp_path, lift):
         (105, 33, 3),
         (105, 33),
     ]
-    assert pose["image_xy"][0, joint("left_heel"), 1] == pytest.approx(FLOOR_Y, abs=20)
+    shoes_y = np.nonzero(frames(lift, 0, 1)[0][300:, :, 2] > 170)[0] + 300  # Nothing else there is so light.
+    assert pose["image_xy"][0, joint("left_foot_index"), 1] == pytest.approx(shoes_y.max(), abs=10)
     assert pose["image_xy"][0, joint("left_wrist"), 0] > pose["image_xy"][0, joint("right_wrist"), 0]
     assert pose["xyz_m"][0, joint("left_ear"), 1] == pytest.approx(1.05, abs=0.08)
     assert (tmp_path / "pose.npz").stat().st_mode & 0o077 == 0

@@ -44,6 +44,7 @@ def test_a_spreadsheets_encodings_are_read(encoding):
         ("time_s,cue\n1,sholders", "Did you mean “shoulders”"),
         ("time_s,cue\nsoon,head", "Line 2 .*“soon” is not a time"),
         ("time_s,cue\n-1,head", "“-1” is not a time"),
+        ("time_s,cue\n#VALUE!,head\n2,toes", "“#VALUE!” is not a time"),
         ("time_s,cue\nnan,head", "“nan” is not a time"),
         ("time_s,cue\n1,5,head", "Line 2 .*doesn't split into one time and one cue"),
         ("time_s,cue\n1", "Line 2 .*doesn't split"),

@@ -29,7 +29,7 @@ _LEG_AND_TRUNK = [
     _CHILDREN.tolist().index(joint) for joint in (_NECK, INDEX["left_knee"], INDEX["left_ankle"])
 ]
 
-_DEPTH_DOUBT = 16
+DEPTH_DOUBT = 16
 """The variance of the network's depths, over that of its places in the picture."""
 _FOCAL_LENGTH = 0.8
 """As a share of the picture's longer side: a phone's main camera. Only the distance walked hangs on it."""
@@ -94,7 +94,7 @@ def _with_bones(points: Floats, lengths_m: Floats) -> Floats:
     low, high = np.full(flat.shape, -5.0), np.full(flat.shape, 1.0)
     for _ in range(9):
         depth_factor = np.exp(middle := (low + high) / 2)
-        flat_factor = 1 / (1 + (1 / depth_factor - 1) / _DEPTH_DOUBT)
+        flat_factor = 1 / (1 + (1 / depth_factor - 1) / DEPTH_DOUBT)
         too_long = flat * flat_factor**2 + deep * depth_factor**2 > lengths_m**2
         low, high = np.where(too_long, low, middle), np.where(too_long, middle, high)
     bones *= np.stack([flat_factor, flat_factor, depth_factor], axis=2)

@@ -3,6 +3,7 @@
 import csv
 import difflib
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import charset_normalizer
@@ -23,7 +24,7 @@ _SEPARATORS = ("\t", ";", "|", ",", " ")
 
 def read_cues(data: bytes, task: Task) -> tuple[Cue, ...]:
     _check_size(data)
-    text = charset_normalizer.from_bytes(data).best()
+    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if text is None or "\0" in str(text):
         raise BadInputError("The cue file is not text. Save it as CSV, with the columns time_s and cue.")
     return parse_cues(str(text), task)
@@ -68,8 +69,10 @@ def _rows(text: str) -> list[tuple[int, str, str]]:
     """Line number, time and cue of each item."""
     lines = [
         (number, line)
-        for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), start=1)
-        if re.search(r"\w", line) and not line.lstrip().startswith("#")
+        for number, line in enumerate(
+            unicodedata.normalize("NFKC", text).lstrip("\ufeff").splitlines(), start=1
+        )
+        if re.search(r"\w", line) and not line.lstrip().startswith("# ")
     ]
     for position, (_, line) in enumerate(lines):
         for separator in _SEPARATORS:

@@ -19,7 +19,7 @@ REACH = {"head": 0.12, "shoulders": 0.10, "knees": 0.115, "toes": 0.135}
 
 _TURN = 0.06
 _STOP_DEPTH = 0.035
-_CONTACT = 0.15
+_CONTACT = 0.1
 """A touch lasts while the hands stay within this share of the reach of where they stopped."""
 _BREAK_S = 0.3
 _JOLT_S = 0.28

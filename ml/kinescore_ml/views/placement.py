@@ -2,16 +2,15 @@
 
 import numpy as np
 
+from kinescore_ml.pose.lifting import DEPTH_DOUBT
 from kinescore_ml.types import Floats
 
-_DEPTH_DOUBT = 16
-"""The variance of a view's depths, over that of its places in the picture."""
 _ANGLES = np.radians(np.arange(-180, 180, 0.5))
 
 
 def doubt_along(near: Floats) -> Floats:
     """[3, 3] The covariance of a view's errors, for a camera in this direction."""
-    return np.asarray(np.eye(3) + (_DEPTH_DOUBT - 1) * np.outer(near, near))
+    return np.asarray(np.eye(3) + (DEPTH_DOUBT - 1) * np.outer(near, near))
 
 
 def turn_between(front_m: Floats, side_m: Floats, front_near: Floats, side_near: Floats) -> Floats:
