@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from kinescore.assessments.models import Change, Recording
+from kinescore.inference.models import Survey
 from kinescore.reports.csv_export import scores_csv
 from kinescore.review.models import Rating
 from kinescore.review.services import accept_unrated_segments, rate_segment
@@ -45,6 +46,13 @@ def test_ratings_stay_in_force_for_the_same_cue_at_the_same_time(rated, read, pu
         False,
     )
     assert Rating.objects.count() == 2
+
+
+def test_following_somebody_else_warns_that_the_ratings_still_count(rated, put):
+    Survey.objects.update(spans_s=[[0, 1], [2, 3]])
+    warning = put("api-set-people", front_of(rated), people=[2]).json()["despite_ratings"][0]
+    assert warning.startswith("2 ratings from while somebody else was followed will still count")
+    assert put("api-set-people", front_of(rated), people=[1, 2]).status_code == 200
 
 
 def test_a_changed_cue_sets_its_rating_aside_after_a_warning_until_it_is_changed_back(rated, read, put):

@@ -87,7 +87,7 @@ def two_people(folder, *, twins=False):
 
 
 def two_cameras(folder):
-    """Four HTKS items that earn 6 points, and the same from a camera that was started `SIDE_STARTS_S` later."""
+    """Four HTKS items that earn 6 points, and the same from a camera that started `SIDE_STARTS_S` later."""
     pictures, cues, _ = made.htks_part(1, 4)
     late = pictures[round(30 * SIDE_STARTS_S) :: 2]
     side = (made.place(made.room(480, 400), picture, x=260, floor_y=380) for picture in late)

@@ -40,7 +40,7 @@ def test_cues_are_added_and_another_person_is_followed(session_page, tmp_path, w
     steps.open_uploaded(page)
     expect_total(page, "needs cues")
 
-    button(page, "Set-up").click()
+    button(page, "Add cues").click()
     field(page, "Cues").press_sequentially("1, nose")
     button(page, "Save cues").click()
     expect(field(page, "Cues")).to_have_accessible_description(re.compile("“nose” is an unknown cue"))
@@ -96,7 +96,8 @@ def expect_side_behind_by(page, offset_s):
     """Both rest in the middle of a frame, and frames are 1/15 s long."""
     in_step = """(offset_s) => {
         const [front, side] = document.querySelectorAll("video");
-        return side.paused && !side.seeking && Math.abs(front.currentTime - side.currentTime - offset_s) < 0.02;
+        const apart_s = front.currentTime - side.currentTime;
+        return side.paused && !side.seeking && Math.abs(apart_s - offset_s) < 0.02;
     }"""
     page.wait_for_function(in_step, arg=offset_s)
 

@@ -26,6 +26,7 @@ def score_recording(lease: Lease) -> None:
     front, *sides = followed
     front_pose = followed[front].pose
 
+    # Making an alignment also puts it on its view, where `timing_of` finds it.
     alignments = [_aligned(front, side, followed) for side in sides if side.offset_s is None]
     timing = timing_of(sides[0]) if sides else None
     if timing and timing.sure:
@@ -55,13 +56,15 @@ def score_recording(lease: Lease) -> None:
 
 def _follow(view: View, lease: Lease) -> Followed:
     # Imported here, so that only a process that scores loads the networks' runtime.
-    from kinescore_ml.scoring import follow_performer
+    from kinescore_ml.scoring import pose_for_task
 
     recording = view.recording
     hints = Hints(tuple(view.chosen_people), view.mirrored, recording.session.height_m)
     # The cues are on the front view's clock, and a side view can't be put on that before it has a pose.
     cues = recording.cues if view.angle == Angle.FRONT else ()
-    return follow_performer(view.survey.load(), recording.task, cues, hints)
+    return pose_for_task(
+        Path(view.original.path), view.survey.load(), recording.task, cues, hints, lease.report
+    )
 
 
 def _aligned(front: View, side: View, followed: Mapping[View, Followed]) -> Alignment:

@@ -19,13 +19,12 @@ def survey_view(lease: Lease) -> None:
     view = lease.view
     lease.begin(f"Finding the people in the {view.video_name}")
     scene = survey(Path(view.original.path), lease.report)
-    boxes = _boxes(scene)
-    in_view = np.isfinite(boxes[..., 0]).T
+    times_s = [np.concatenate([track.time_s for track in person]) for person in scene.people]
+    spans_s = [[float(seen_s.min()), float(seen_s.max())] for seen_s in times_s]
     with ExitStack() as files:
         scene_name = files.enter_context(lease.storing(view, "scene.npz", scene.save))
-        boxes_name = files.enter_context(lease.storing(view, "boxes.f32", boxes.tofile))
+        boxes_name = files.enter_context(lease.storing(view, "boxes.f32", _boxes(scene).tofile))
         with lease.finishing():
-            spans_s = [scene.time_s[frames][[0, -1]].tolist() for frames in in_view]
             Survey.objects.create(view=view, scene=scene_name, boxes=boxes_name, spans_s=spans_s)
             queue_scoring(view.recording)
 

@@ -11,7 +11,7 @@ from kinescore.assessments.models import Angle, Recording, Session, View
 from kinescore.assessments.uploads import Upload, adding_side_view, check_upload, require_no_side_view
 from kinescore.core.errors import bad_input_in
 from kinescore.inference.services import queue_scoring, queue_view_jobs
-from kinescore.review.stakes import ratings_at_stake
+from kinescore.review.stakes import ratings_at_stake, ratings_of_somebody_else
 from kinescore.studies.consent import require_consent
 from kinescore_ml.pose.following import Hints
 from kinescore_ml.tasks import Cue, check_cues_fit
@@ -29,6 +29,8 @@ def follow_people(*, view: View, people: Sequence[int], despite_ratings: bool = 
         return
     confirms = chosen == sorted(view.pose.people)
     _require_allowed(view.recording, despite_ratings or confirms)
+    if view.angle == Angle.FRONT and not despite_ratings and set(chosen).isdisjoint(view.pose.people):
+        _stop_to_warn(ratings_of_somebody_else(view.recording))
     view.chosen_people = chosen
     view.save(update_fields=["chosen_people"])
     who = " and ".join(f"person {person + 1}" for person in chosen)
@@ -127,5 +129,10 @@ def log_change(recording: Recording, what: str, by: User) -> None:
 
 def _require_allowed(recording: Recording, despite_ratings: bool, cues: Sequence[Cue] | None = None) -> None:
     require_consent(recording.participant)
-    if not despite_ratings and (warning := ratings_at_stake(Recording.objects.filter(pk=recording.pk), cues)):
+    if not despite_ratings:
+        _stop_to_warn(ratings_at_stake(Recording.objects.filter(pk=recording.pk), cues))
+
+
+def _stop_to_warn(warning: str | None) -> None:
+    if warning:
         raise ValidationError({"despite_ratings": warning})

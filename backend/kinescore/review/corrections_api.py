@@ -24,7 +24,7 @@ from kinescore_ml.tasks import parse_cues
 
 class CorrectionSerializer(serializers.Serializer[Any]):
     despite_ratings = serializers.BooleanField(
-        required=False, help_text="Make the change even if ratings would stop counting."
+        required=False, help_text="Make the change, although it was refused with a warning about ratings."
     )
 
 

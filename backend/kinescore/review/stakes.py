@@ -1,4 +1,4 @@
-"""Which ratings a change would put out of force, so that a person can be told before making it."""
+"""What a change would do to ratings, so that a person can be told before making it."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from kinescore.assessments.models import Recording
 from kinescore.inference.predictions import cue_of
-from kinescore.review.results import results_of
+from kinescore.review.results import result_of, results_of
 from kinescore_ml.tasks import Cue
 
 
@@ -20,6 +20,19 @@ def ratings_at_stake(recordings: QuerySet[Recording], cues: Sequence[Cue] | None
     else:
         number = sum(cue not in cues for cue in rated)
         outcome = "will stop counting, since the cue or its time is no longer the same"
+    return f"{_ratings(number)} {outcome}. Every rating stays on record." if number else None
+
+
+def ratings_of_somebody_else(recording: Recording) -> str | None:
+    """A warning for when another person is to be followed, since ratings may describe the earlier one."""
+    number = sum(segment.rated for segment in result_of(recording).segments if segment.machine.cue)
     if not number:
         return None
-    return f"{number} rating{'s' if number > 1 else ''} {outcome}. Every rating stays on record."
+    return (
+        f"{_ratings(number)} from while somebody else was followed will still count, "
+        "and so overrule the new scores. Check each afterwards."
+    )
+
+
+def _ratings(number: int) -> str:
+    return f"{number} rating{'s' if number > 1 else ''}"

@@ -327,7 +327,7 @@ export interface components {
             cue: string;
         };
         CuesRequest: {
-            /** @description Make the change even if ratings would stop counting. */
+            /** @description Make the change, although it was refused with a warning about ratings. */
             despite_ratings?: boolean;
             /** @description CSV text. */
             cues: string;
@@ -363,7 +363,7 @@ export interface components {
          */
         MethodEnum: "sound" | "movement" | "person";
         MirroredRequest: {
-            /** @description Make the change even if ratings would stop counting. */
+            /** @description Make the change, although it was refused with a warning about ratings. */
             despite_ratings?: boolean;
             mirrored: boolean;
         };
@@ -383,13 +383,13 @@ export interface components {
         /** @enum {unknown} */
         NullEnum: null;
         OffsetRequest: {
-            /** @description Make the change even if ratings would stop counting. */
+            /** @description Make the change, although it was refused with a warning about ratings. */
             despite_ratings?: boolean;
             /** Format: double */
             offset_s: number;
         };
         PeopleRequest: {
-            /** @description Make the change even if ratings would stop counting. */
+            /** @description Make the change, although it was refused with a warning about ratings. */
             despite_ratings?: boolean;
             people: number[];
         };
@@ -489,12 +489,12 @@ export interface components {
             machine: components["schemas"]["Machine"];
         };
         SideCheckRequest: {
-            /** @description Make the change even if ratings would stop counting. */
+            /** @description Make the change, although it was refused with a warning about ratings. */
             despite_ratings?: boolean;
             size_bytes: number;
         };
         SideUploadRequest: {
-            /** @description Make the change even if ratings would stop counting. */
+            /** @description Make the change, although it was refused with a warning about ratings. */
             despite_ratings?: boolean;
             /** Format: binary */
             side_video: string;

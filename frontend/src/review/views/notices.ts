@@ -10,12 +10,13 @@ import { SETUP_FIELDS } from "./setup";
 
 const STATUS_HEADINGS = { partial: "Only partly scored.", unscorable: "This recording can't be scored." };
 
-export function notices(store: Store): TemplateResult {
+export function notices(workstation: Workstation): TemplateResult {
+  const { store } = workstation;
   const { job, video_job, status, reason, outdated } = store.recording;
   return html`
     ${failedJob(store, job, outdated && status ? "Scoring failed, so these scores are out of date." : "Scoring failed.")}
     ${failedJob(store, video_job, "The video couldn't be prepared.")}
-    ${status === null || status === "scored" ? nothing : alertBox("warning", html`<b>${STATUS_HEADINGS[status]}</b> ${reason}`)}
+    ${status === null || status === "scored" ? nothing : alertBox("warning", html`<b>${STATUS_HEADINGS[status]}</b> ${reason}`, cuesOffer(workstation))}
   `;
 }
 
@@ -48,6 +49,12 @@ export function correctionNotice({ corrections, settingUp }: Workstation): unkno
 /** Once the element is in the page, which it isn't yet when a reference to it is given. */
 function focus(element?: Element): void {
   if (element instanceof HTMLElement) queueMicrotask(() => element.focus());
+}
+
+function cuesOffer(workstation: Workstation): unknown {
+  const { missing, can_rate } = workstation.store.recording;
+  if (missing !== "no_cues" || !can_rate || workstation.settingUp) return nothing;
+  return html`<button class="btn btn-sm" @click=${() => workstation.toggleSetup()}>Add cues</button>`;
 }
 
 function failedJob(store: Store, job: Job, heading: string): unknown {

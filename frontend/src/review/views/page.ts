@@ -19,7 +19,7 @@ export function page(workstation: Workstation): TemplateResult {
   const { store, side, settingUp } = workstation;
   const { recording } = store;
   return html`
-    ${notices(store)}
+    ${notices(workstation)}
     <div class="review">
       <section class="card player" aria-label="Player">
         ${stage(workstation)} ${recording.views.map((view) => peopleBar(workstation, view))}

@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit-html";
 import type { Person, View } from "../../api/types";
 import { clockTime } from "../../ui/format";
 import type { Workstation } from "../workstation";
-import { badge } from "./wording";
+import { doubtPrompt } from "./wording";
 
 /** Somebody who misses less than this at each end counts as there throughout. */
 const BRIEF_S = 1;
@@ -29,16 +29,11 @@ export function peopleBar({ store: { recording }, corrections }: Workstation, vi
       ${person.followed || !recording.can_rate ? nothing : alsoButton(person, follow([...followed, person.number]))}
     </div>
   `;
-  const confirm = html`<button class="btn btn-sm" @click=${follow(followed)}>Confirm</button>`;
+  const confirm = recording.can_rate ? follow(followed) : null;
   return html`
     <div class="player-bar" role="group" aria-label=${label}>
       <b>${label}</b> ${view.people.map(choice)}
-      ${
-        view.doubt
-          ? html`<span class="ms-auto" title=${view.doubt}>${badge("orange", "Is this the child?")}</span>
-              ${recording.can_rate ? confirm : nothing}`
-          : nothing
-      }
+      ${view.doubt ? doubtPrompt("Is this the child?", confirm, view.doubt) : nothing}
     </div>
   `;
 }

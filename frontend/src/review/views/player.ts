@@ -5,7 +5,7 @@ import { isFinished } from "../../api/progress";
 import type { Recording } from "../../api/types";
 import { capitalised, clockTime, percent } from "../../ui/format";
 import { SIDE_COLOURS } from "../playback/pose";
-import type { Screen } from "../screen";
+import type { Screen, SideScreen } from "../screen";
 import type { Workstation } from "../workstation";
 import { iconButton } from "./icons";
 
@@ -17,7 +17,7 @@ export function stage(workstation: Workstation): TemplateResult {
       .style=${`--picture-ratio: ${front.view.width / front.view.height}`}
     >
       ${videoPane(workstation, front, null)}
-      ${side ? videoPane(workstation, side, side.filming ? null : "The side camera wasn't filming at this moment.") : nothing}
+      ${side ? videoPane(workstation, side, sideAbsence(side)) : nothing}
       <div class="pane pane-3d">
         ${
           typeof scene === "object"
@@ -55,6 +55,11 @@ function videoPane(
       </div>
     </div>
   `;
+}
+
+function sideAbsence({ view, filming }: SideScreen): string | null {
+  if (!view.timing) return "The side video appears once it is aligned.";
+  return filming ? null : "The side camera wasn't filming at this moment.";
 }
 
 function videoNote(recording: Recording, { video }: Screen): string | null {

@@ -17,8 +17,11 @@ const ABSENCES: Record<Recording["missing"], string> = {
 export function scoresCard(store: Store): TemplateResult {
   const { recording, segments, outbox } = store;
   const [main, ...others] = recording.task.measures;
+  const anyScore = Object.values(recording.scores).some((value) => value !== null);
   const doubtful = segments.filter(isDoubtful).length;
-  const acceptable = recording.can_rate && segments.some(({ rated, unsaved }) => !rated && !unsaved);
+  // Accepting must never reach segments that arrive before anybody has seen them.
+  const acceptable =
+    recording.can_rate && !recording.outdated && segments.some(({ rated, unsaved }) => !rated && !unsaved);
   return html`
     <section class="card" aria-label="Scores">
       <div class="card-body scores">
@@ -31,7 +34,7 @@ export function scoresCard(store: Store): TemplateResult {
           ${acceptable ? html`<button class="btn btn-sm" @click=${() => store.acceptAll()}>Accept all</button>` : nothing}
         </div>
         <dl class="other-scores">
-          ${others.map(
+          ${(anyScore ? others : []).map(
             (measure) =>
               html`<div>
                 <dt>${measure.label}</dt>

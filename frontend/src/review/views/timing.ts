@@ -5,7 +5,7 @@ import type { Timing } from "../../api/types";
 import type { EventOn } from "../../forms/fields";
 import type { SideScreen } from "../screen";
 import type { Workstation } from "../workstation";
-import { badge } from "./wording";
+import { doubtPrompt } from "./wording";
 
 const METHODS: Record<Timing["method"], string> = {
   sound: "Aligned by sound",
@@ -18,19 +18,12 @@ export function timingBar(workstation: Workstation, side: SideScreen): unknown {
   if (!timing) return nothing;
   const { store, corrections, offset_s } = workstation;
   const { can_rate } = store.recording;
-  const confirm = html`<button class="btn btn-sm" @click=${() => corrections.align(side.view, offset_s)}>
-    Confirm
-  </button>`;
+  const confirm = can_rate ? () => corrections.align(side.view, offset_s) : null;
   return html`
     <div class="player-bar" role="group" aria-label="Alignment">
       <b>${METHODS[timing.method]}</b>
       ${can_rate ? nudges(workstation, side) : html`<span>The side video starts at ${offset_s.toFixed(3)} s</span>`}
-      ${
-        timing.sure
-          ? nothing
-          : html`<span class="ms-auto">${badge("orange", "Unsure: not used for scores")}</span>
-              ${can_rate ? confirm : nothing}`
-      }
+      ${timing.sure ? nothing : doubtPrompt("Unsure: not used for scores", confirm)}
     </div>
   `;
 }

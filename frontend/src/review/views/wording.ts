@@ -57,3 +57,13 @@ export function stateBadge(segment: ShownSegment): TemplateResult {
   if (segment.rated) return isCorrected(segment) ? badge("blue", "Corrected") : badge("green", "Accepted");
   return segment.needs_review ? badge("orange", "Needs review") : badge("secondary", "Provisional");
 }
+
+/** A doubt of the machine's, and the button that settles it for those who may. */
+export function doubtPrompt(text: string, confirm: (() => void) | null, details = ""): TemplateResult {
+  return html`
+    <div class="d-flex align-items-center gap-2 ms-auto" title=${details}>
+      ${badge("orange", text)}
+      ${confirm && html`<button class="btn btn-sm" @click=${confirm}>Confirm</button>`}
+    </div>
+  `;
+}
