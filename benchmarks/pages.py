@@ -1,0 +1,121 @@
+"""How long the pages take to answer, over HTTP from `kinescore serve`, in a large study.
+
+Usage: python -m benchmarks.pages [PARTICIPANTS]
+"""
+
+import os
+import sys
+import time
+import uuid
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+
+import django
+import numpy as np
+
+from tests.server import serve
+
+PARTICIPANTS = 10_000
+RECORDINGS_EACH = 2
+SEGMENTS_EACH = 10
+WARM_UPS, REQUESTS = 3, 100
+
+
+def fill(participants: int) -> tuple[str, dict[str, str]]:
+    """Make the study, with rows and no files. Gives its lead's cookie, and each page's path."""
+    from django.conf import settings
+    from django.test import Client
+    from django.utils import timezone
+
+    from kinescore.accounts.models import User
+    from kinescore.assessments.models import Angle, Recording, Session, View
+    from kinescore.inference.models import Job, Prediction, Segment
+    from kinescore.studies.models import ChildAssent, GuardianPermission, Participant
+    from kinescore.studies.services import create_study
+
+    lead = User.objects.create(name="Lead", email="lead@example.org")
+    study = create_study(name="Large study", by=lead)
+    children = Participant.objects.bulk_create(
+        Participant(study=study, code=f"P-{n:05}", last_name=f"Name{n}") for n in range(participants)
+    )
+    GuardianPermission.objects.bulk_create(
+        GuardianPermission(participant=child, assessment=True, model_training=False, sharing=False)
+        for child in children
+    )
+    ChildAssent.objects.bulk_create(ChildAssent(participant=child, given=True) for child in children)
+    sessions = Session.objects.bulk_create(
+        Session(participant=child, date=timezone.localdate()) for child in children
+    )
+    recordings = Recording.objects.bulk_create(
+        Recording(session=session, task_name="htks-1", duration_s=SEGMENTS_EACH)
+        for session in sessions * RECORDINGS_EACH
+    )
+    views = View.objects.bulk_create(
+        View(recording=recording, angle=Angle.FRONT, duration_s=SEGMENTS_EACH, width=1920, height=1080)
+        for recording in recordings
+    )
+    Job.objects.bulk_create(
+        Job(
+            recording=view.recording,
+            view=None if kind == Job.Kind.SCORING else view,
+            kind=kind,
+            state=Job.State.DONE,
+        )
+        for view in views
+        for kind in Job.Kind
+    )
+    predictions = Prediction.objects.bulk_create(
+        Prediction(recording=recording, present_for=recording, used_side_view=False, status="scored")
+        for recording in recordings
+    )
+    response = {"cue": "head", "observed": "toes", "needs_review": False}
+    Segment.objects.bulk_create(
+        Segment(prediction=prediction, index=n, item=uuid.uuid4(), start_s=n, end_s=n + 1, **response)
+        for prediction in predictions
+        for n in range(SEGMENTS_EACH)
+    )
+
+    browser = Client()
+    browser.force_login(lead)
+    cookie = f"{settings.SESSION_COOKIE_NAME}={browser.cookies[settings.SESSION_COOKIE_NAME].value}"
+    return cookie, {
+        "Studies": "/",
+        "Study, first page": study.get_absolute_url(),
+        "Study, last page": f"{study.get_absolute_url()}?page={participants}",
+        "Study, searched by name": f"{study.get_absolute_url()}?q={children[-1].last_name}",
+        "Participant": children[-1].get_absolute_url(),
+        "Session": sessions[-1].get_absolute_url(),
+        "Recording, from the API": f"/api/recordings/{recordings[-1].pk}/",
+    }
+
+
+def time_ms(connection: HTTPConnection, path: str, cookie: str) -> float:
+    start_s = time.perf_counter()
+    connection.request("GET", path, headers={"Cookie": cookie})
+    response = connection.getresponse()
+    response.read()
+    if response.status != 200:
+        sys.exit(f"{path} answered {response.status}.")
+    return 1000 * (time.perf_counter() - start_s)
+
+
+def main(participants: int) -> None:
+    with serve(Path(sys.executable).with_name("kinescore")) as server:
+        # A database that the environment names must not be the one that gets filled.
+        os.environ.pop("KINESCORE_DATABASE_URL", None)
+        os.environ.update(KINESCORE_HOME=str(server.home), DJANGO_SETTINGS_MODULE="kinescore.config.settings")
+        django.setup()
+        cookie, paths = fill(participants)
+
+        print("| Page | Median, ms | 95th percentile, ms |\n|---|---|---|")
+        with closing(HTTPConnection(server.url.removeprefix("http://"))) as connection:
+            for name, path in paths.items():
+                times_ms = [time_ms(connection, path, cookie) for _ in range(WARM_UPS + REQUESTS)]
+                median, high = np.percentile(times_ms[WARM_UPS:], [50, 95])
+                print(f"| {name} | {median:.0f} | {high:.0f} |")
+        print(f"\nLoad average {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores.")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else PARTICIPANTS)
