@@ -52,6 +52,22 @@ def test_standing_on_both_feet_is_a_hold_of_zero(camera):
     assert (report["status"], report["scores"]["hold_s"]) == ("scored", 0)
 
 
+def test_a_low_foot_that_3d_takes_for_further_off_still_counts_but_needs_review():
+    pose = film(stand(5, lift=0.06))
+    pose.xyz_m[:, 28, 1] = pose.xyz_m[:, 27, 1]
+    report = score(pose)
+    assert report["scores"]["hold_s"] == pytest.approx(5, abs=0.3)
+    assert report["segments"][0]["needs_review"]
+
+
+def test_landing_a_little_further_back_ends_the_hold():
+    behind = REST.copy()
+    behind[[28, 30, 32], 2] -= 0.11
+    assert score(film([*stand(4)[:3], (0.3, behind), (4, None)]))["scores"]["hold_s"] == pytest.approx(
+        4, abs=0.3
+    )
+
+
 def test_the_other_foot_earns_nothing_and_is_pointed_out():
     report = score(film(stand(6, "right")))
     assert report["scores"]["hold_s"] == 0

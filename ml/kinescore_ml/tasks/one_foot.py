@@ -122,9 +122,12 @@ def _segment(figure: Figure, stance: Stance, side: str, observed: str) -> Segmen
         f"On the {side} foot for {_seconds(observation):.1f} s, "
         f"with the other raised by {stance.lift:.0%} of the child's height."
     )
-    confidence = sureness((stance.lift - 0.03) / 0.04)
+    confidence = sureness((stance.lift - 0.025) / 0.04)
     if stance.ended_by_hop:
         return Segment.judged(observation, min(confidence, 0.7), f"{evidence} A hop ends it.")
+    if stance.may_be_behind:
+        doubt = "It may be standing behind the other instead."
+        return Segment.judged(observation, min(confidence, 0.7), f"{evidence} {doubt}")
     return Segment.judged(observation, confidence, evidence)
 
 

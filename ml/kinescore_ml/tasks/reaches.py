@@ -28,6 +28,8 @@ _PAUSE_SPEED = 0.22
 """As a share of the top speed before it, and after it."""
 _RAISED = 0.3
 """As a share of the way from the hips to the shoulders."""
+_UPRIGHT = 0.22
+"""The least height of the shoulders over the hips."""
 _STOOPED = 0.055
 
 
@@ -155,6 +157,13 @@ def _distances(figure: Figure, hands: Floats) -> Floats:
     ears, neck = (figure.points(part).mean(axis=1, keepdims=True) for part in ("ear", "shoulder"))
     head = ears + 0.03 * (ears - neck) / (np.linalg.norm(ears - neck, axis=2, keepdims=True) + 1e-6)
     toes = (2 * figure.points("foot_index") + figure.points("ankle")) / 3
+    # A deep bend hides the legs, and the network may then put the feet anywhere. They are where they stood.
+    upright = figure.seen & (neck[:, 0, 1] - figure.points("hip")[..., 1].mean(axis=1) > _UPRIGHT)
+    if upright.any():
+        stood = np.apply_along_axis(
+            lambda axis: np.interp(figure.time_s, figure.time_s[upright], axis[upright]), 0, toes
+        )
+        toes = np.where(toes[..., 1:] > stood[..., 1:] + _TURN, stood, toes)
     targets = {
         "head": head,
         "shoulders": figure.points("shoulder"),

@@ -11,16 +11,19 @@ from kinescore_ml.types import Floats, Mask
 
 SIDES = ("left", "right")
 
-_TOUCHING = 0.018
-_MIN_LIFT = 0.035
+_TOUCHING = 0.016
+_MIN_LIFT = 0.03
 _MAX_TILT = 0.05
 _MAX_DEPTH = 0.16
 """How much higher in the picture a foot can be merely by standing further from the camera."""
 _MAX_STRADDLE = 0.3
 _SLIDING_A_SECOND = 0.5
 _STILL_A_SECOND = 0.3
+_STANDING_S = 0.4
 _HOP = 0.022
 _BRACED = 0.045
+_UPRIGHT = 0.1
+"""Shoulders lower over the hips than this mean a deep bend, in which hands and feet get confused."""
 _MIN_S = 0.25
 
 
@@ -29,6 +32,8 @@ class Stance:
     frames: slice
     lift: float
     """The raised foot's usual height."""
+    may_be_behind: bool
+    """In three dimensions, the foot looks further away rather than higher."""
     sway: float
     """The standard deviation of the hips' place across the picture."""
     braced: bool
@@ -38,53 +43,93 @@ class Stance:
 
 
 def stances_on(figure: Figure, side: str) -> list[Stance]:
-    standing = SIDES.index(side)
-    raised = 1 - standing
-    visible = figure.in_picture("ankle") & figure.in_picture("hip")
-    ankles, heels, toes = (figure.points(part) for part in ("ankle", "heel", "foot_index"))
-    feet, hips = (ankles + heels + toes) / 3, figure.points("hip").mean(axis=1)
-    lowest = np.minimum(heels[..., 1], toes[..., 1])
-    # A raised heel lifts the ankle alone, and a turned foot its lowest point alone.
-    lift = np.minimum(*(heights[:, raised] - heights[:, standing] for heights in (lowest, ankles[..., 1])))
-    # Two feet on the floor are rarely level in the picture.
-    level = lift[visible & (np.abs(lift) < _MAX_TILT)]
-    if len(level) and np.percentile(level, 75) - np.percentile(level, 25) < _TOUCHING:
-        lift = lift - _floor(lift[visible], level)
-    in_3d = figure.above_floor(f"{SIDES[raised]}_ankle") - figure.above_floor(f"{side}_ankle")
-
-    across, up = (np.abs(velocity(figure.time_s, feet[:, raised, axis])) for axis in (0, 1))
-    further_off = (lift < _MAX_DEPTH) & (lift > _MIN_LIFT) & (in_3d < 0.3 * lift)
-    further_off &= np.abs(feet[:, raised, 0] - feet[:, standing, 0]) < _MAX_STRADDLE
-    down = (lift < _TOUCHING) & (across < _SLIDING_A_SECOND)
-    down |= further_off & (np.hypot(across, up) < _STILL_A_SECOND)
-    swinging = np.abs(velocity(figure.time_s, feet[:, standing, 0])) > _SLIDING_A_SECOND
-    hopping = _rise(figure, feet[:, standing, 1]) > _HOP
-    hopping &= _rise(figure, hips[:, 1]) > _HOP / 2
-
-    braced = _distance_to_leg(figure, feet[:, raised], standing) < _BRACED
-    braced &= figure.confidence("ankle")[:, raised] > 0.5
-    hidden = np.pad(~visible, 1, constant_values=True)
+    feet = _Feet(figure, side)
+    hopping, braced, swinging = feet.hopping(), feet.braced(), feet.swinging()
+    bent_double = figure.points("shoulder")[..., 1].mean(axis=1) < feet.hips[:, 1] + _UPRIGHT
+    free = feet.visible & ~hopping
+    hidden = np.pad(~feet.visible, 1, constant_values=True)
     return [
         Stance(
             frames=frames,
-            lift=float(np.median(np.maximum(lift, in_3d)[frames])),
-            sway=float(hips[frames, 0].std()),
+            lift=float(np.median(np.maximum(feet.lift, feet.lift_in_3d)[frames])),
+            may_be_behind=bool(feet.further_off[frames].mean() > 0.8),
+            sway=float(feet.hips[frames, 0].std()),
             braced=bool(braced[frames].mean() > 0.5),
             ended_by_hop=bool(hopping[frames.stop : frames.stop + 1].any()),
             cut_short=bool(hidden[frames.start] or hidden[frames.stop + 1]),
         )
-        for frames in runs(_with_edges(lift, visible & ~down & ~hopping, visible & ~hopping))
+        for frames in runs(_with_edges(feet.lift, free & ~feet.down(), free))
         if figure.seconds(frames) >= _MIN_S
-        and swinging[frames].mean() < 0.5
-        and np.percentile(lift[frames], 75) > _MIN_LIFT
+        and (swinging | bent_double)[frames].mean() < 0.5
+        and np.percentile(feet.lift[frames], 75) > _MIN_LIFT
     ]
 
 
-def _floor(lift: Floats, level: Floats) -> float:
-    """The usual lift with both feet down. A foot that is held low all the time must not pass for it."""
-    usual = float(np.median(level))
-    lower = lift[(lift < usual - _TOUCHING) & (lift > -_MAX_TILT)]
-    return float(np.median(lower)) if usual > _TOUCHING and len(lower) > len(level) / 20 else usual
+class _Feet:
+    """The free foot's height above the standing one, and what else tells whether it is on the floor."""
+
+    def __init__(self, figure: Figure, side: str) -> None:
+        self._figure = figure
+        self._standing, self._free = SIDES.index(side), 1 - SIDES.index(side)
+        self.visible = figure.in_picture("ankle") & figure.in_picture("hip")
+        self.hips = figure.points("hip").mean(axis=1)
+        ankles, heels, toes = (figure.points(part) for part in ("ankle", "heel", "foot_index"))
+        self._middles = (ankles + heels + toes) / 3
+        self._across, up = (np.abs(velocity(figure.time_s, axis)) for axis in self._middles[:, self._free].T)
+        still = np.hypot(self._across, up) < _STILL_A_SECOND
+
+        # A raised heel lifts the ankle alone, and a turned foot its lowest point alone, so both must rise.
+        heights = np.stack([np.minimum(heels, toes)[..., 1], ankles[..., 1]], axis=1)
+        lifts = heights[..., self._free] - heights[..., self._standing]
+        self._floor = self._level_of_standing(lifts, still)
+        self.lift = (lifts - (0 if self._floor is None else self._floor)).min(axis=1)
+
+        self.lift_in_3d = figure.above_floor(f"{SIDES[self._free]}_ankle") - figure.above_floor(
+            f"{side}_ankle"
+        )
+        beside = np.abs(np.diff(self._middles[..., 0])[:, 0]) < _MAX_STRADDLE
+        self.further_off = still & beside & (self.lift < _MAX_DEPTH) & (self.lift_in_3d < 0.3 * self.lift)
+
+    def down(self) -> Mask:
+        down = (self.lift < _TOUCHING) & (self._across < _SLIDING_A_SECOND)
+        if self._floor is None:  # The feet never stood side by side. Depth is a poor guide, but the only one.
+            return np.asarray(down | self.further_off)
+        # A foot may land a little behind where it stood. It has, if it stays far below its height in a hold.
+        raised = self.lift[self.visible & (self.lift > _MIN_LIFT)]
+        low = self.lift < min(0.3 * np.percentile(raised, 75), _MAX_TILT) if len(raised) else down
+        for run in runs(low & (self._across < _SLIDING_A_SECOND)):
+            if self._figure.seconds(run) > 2 * _STANDING_S:
+                down[run] |= self.lift[run] < np.median(self.lift[run]) + _TOUCHING
+        return np.asarray(down)
+
+    def hopping(self) -> Mask:
+        foot, hips = (
+            height - running_median(self._figure.time_s, height, 1.2)
+            for height in (self._middles[:, self._standing, 1], self.hips[:, 1])
+        )
+        return np.asarray((foot > _HOP) & (hips > _HOP / 2))
+
+    def swinging(self) -> Mask:
+        """Where the foot that should be standing is on its way somewhere."""
+        return np.abs(velocity(self._figure.time_s, self._middles[:, self._standing, 0])) > _SLIDING_A_SECOND
+
+    def braced(self) -> Mask:
+        hip, knee, ankle = (self._figure.points(part)[:, self._standing] for part in ("hip", "knee", "ankle"))
+        along = np.linspace(0, 1, 5)[:, None, None]
+        leg = np.concatenate([hip + along * (knee - hip), knee + along * (ankle - knee)])
+        near = np.linalg.norm(leg - self._middles[:, self._free], axis=2).min(axis=0) < _BRACED
+        return np.asarray(near & (self._figure.confidence("ankle")[:, self._free] > 0.5))
+
+    def _level_of_standing(self, lifts: Floats, still: Mask) -> Floats | None:
+        """Two feet on the floor are rarely level in the picture. This is how they lie before or after the task."""
+        figure = self._figure
+        level = self.visible & still & (np.abs(lifts).max(axis=1) < _MAX_TILT)
+        stands = [run for run in runs(level) if figure.seconds(run) >= _STANDING_S]
+        if not stands:
+            return None
+        start_s, end_s = figure.time_s[stands[0].start], figure.ends_s[stands[-1].stop - 1]
+        ends = figure.frames(start_s, start_s + _STANDING_S), figure.frames(end_s - _STANDING_S, end_s)
+        return np.asarray(min((np.median(lifts[frames], axis=0) for frames in ends), key=np.sum))
 
 
 def _with_edges(lift: Floats, off: Mask, allowed: Mask) -> Mask:
@@ -98,14 +143,3 @@ def _with_edges(lift: Floats, off: Mask, allowed: Mask) -> Mask:
                 off[frame] = True
                 frame += step
     return off
-
-
-def _rise(figure: Figure, height: Floats) -> Floats:
-    return height - running_median(figure.time_s, height, 1.2)
-
-
-def _distance_to_leg(figure: Figure, foot: Floats, side: int) -> Floats:
-    hip, knee, ankle = (figure.points(part)[:, side] for part in ("hip", "knee", "ankle"))
-    along = np.linspace(0, 1, 5)[:, None, None]
-    leg = np.concatenate([hip + along * (knee - hip), knee + along * (ankle - knee)])
-    return np.asarray(np.linalg.norm(leg - foot, axis=2).min(axis=0))
