@@ -20,6 +20,7 @@ export function peopleBar({ store: { recording }, corrections }: Workstation, vi
       <button
         class="btn ${person.followed ? "btn-primary" : ""}"
         aria-pressed=${person.followed}
+        title="Follow only this person"
         ?disabled=${!recording.can_rate}
         @click=${follow([person.number])}
       >
@@ -45,5 +46,5 @@ function alsoButton({ number }: Person, action: () => void): TemplateResult {
 
 function stay({ duration_s }: View, { first_s, last_s }: Person): unknown {
   if (first_s < BRIEF_S && last_s > duration_s - BRIEF_S) return nothing;
-  return html`<span class="fw-normal tabular ms-1">${clockTime(first_s, 0)}–${clockTime(last_s, 0)}</span>`;
+  return html`<span class="fw-normal tabular ms-1">(${clockTime(first_s, 0)}–${clockTime(last_s, 0)})</span>`;
 }

@@ -101,7 +101,6 @@ export class PoseScene {
     const sun = new DirectionalLight("white", 1.5);
     sun.position.set(1, 3, 2);
     this.#scene.background = new Color(BACKGROUND);
-    this.#scene.fog = new Fog(BACKGROUND, 3, 7);
     this.#scene.add(new HemisphereLight("white", "#64748b", 2), sun, tiledFloor());
   }
 
@@ -128,6 +127,8 @@ export class PoseScene {
       }
     }
     const size_m = Math.max(1, ...reach.getSize(new Vector3()));
+    // The fog only fades the floor out, so it begins behind the child however far the camera has to be.
+    this.#scene.fog = new Fog(BACKGROUND, 2.5 * size_m, 2.5 * size_m + 4);
     reach.getCenter(this.#controls.target);
     this.#camera.position.copy(this.#controls.target).addScaledVector(VIEW_DIRECTION, 2.1 * size_m);
     Object.assign(this.#controls, { minDistance: 0.5, maxDistance: 4 * size_m, maxPolarAngle: Math.PI / 2 });
