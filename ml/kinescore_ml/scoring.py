@@ -87,7 +87,7 @@ def score_file(
     check_cues_fit(cues, pose.duration_s)
     if side is None:
         return Result(task, task.predict(pose, cues))
-    side_pose, offset_s = pose_in(side.path, (), NO_HINTS), side.offset_s
+    side_pose, offset_s = pose_in(side.path, (), Hints(height_m=hints.height_m)), side.offset_s
     if offset_s is None:
         alignment = align(path, side.path, pose, side_pose)
         if not alignment.sure:
@@ -113,7 +113,3 @@ def pose_for_task(
         return follow_child(scene, hints, lambda pose: task.performance(task.predict(pose, cues)))
     people, pose = follow_child(scene, hints)
     return Followed(people, add_hands(video, pose, progress, mirrored=hints.mirrored, runtime=runtime))
-
-
-def follow_performer(scene: Scene, task: Task, cues: Sequence[Cue], hints: Hints = NO_HINTS) -> Followed:
-    return follow_child(scene, hints, lambda pose: task.performance(task.predict(pose, cues)))

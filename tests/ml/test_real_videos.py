@@ -1,11 +1,14 @@
 """Real adults, against model-made labels. This is no clinical validation."""
 
+from copy import copy
+
 import numpy as np
 import pytest
 
 from kinescore_ml.pose.estimate import survey
 from kinescore_ml.pose.following import follow_child
-from kinescore_ml.scoring import score_file
+from kinescore_ml.pose.skeleton import pair
+from kinescore_ml.scoring import pose_for_task, score_file
 from kinescore_ml.tasks import get_task
 from kinescore_ml.video import pictures, probe
 from tests.ml import real
@@ -71,3 +74,20 @@ def test_two_people_who_pass_each_other_stay_two(shared_data, labels):
     assert in_view_s == pytest.approx(truth["walker_in_view_s"][0], abs=truth["tolerance_s"])
     assert jumper.seen[0]
     assert jumper.seen.mean() > 0.85
+
+
+def test_a_task_that_needs_fingers_gets_them_also_with_only_a_hand_in_view(shared_data):
+    task, video = copy(get_task("one-foot-left")), shared_data / "video" / "hand_gestures_cam0.mp4"
+    scene = survey(video)
+    assert not pose_for_task(video, scene, task, ()).pose.has_hands
+    task.needs_hands = True
+    pose = pose_for_task(video, scene, task, ()).pose
+    assert np.isfinite(pose.image_xy[:, pose.joints.index("right_hand_index_tip")]).mean() > 0.9
+
+
+@pytest.mark.parametrize("file", ["beam_cam1.mp4", "beam_cam2.mp4", "beam_two_people.mp4"])
+def test_the_man_on_the_beam_is_followed_and_not_those_who_watch(shared_data, file):
+    pose = follow_child(survey(shared_data / "video" / file)).pose
+    feet_apart = np.abs(np.diff(pose.image_xy[:, pair("ankle"), 0]))
+    assert pose.seen.all()
+    assert feet_apart.max() > 200  # Only he swings a leg out.

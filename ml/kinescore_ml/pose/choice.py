@@ -43,11 +43,9 @@ def choose_child(scene: Scene, performance: Performance) -> Choice:
         return Choice(tuple(range(len(scene.people))), None)
     people = [_Outline.of(tracks) for tracks in scene.people]
     heights = _relative_heights(people)
-    performed = np.array([performance(scene.pose([person])) for person in range(len(people))])
-    nearness = np.array([person.size for person in people]) / heights
     in_view_s = np.array([person.in_view_s for person in people]) + 0.1
-    smallness = np.clip((0.93 - heights) / 0.15, 0, 1)
-    merit = 3 * performed + 2 * smallness + 2.5 * np.log(nearness) + 1.5 * np.log(in_view_s)
+    performed = np.array([performance(scene.pose([person])) for person in range(len(people))])
+    merit = 3 * performed + 1.5 * np.log(in_view_s) + _looks_the_part(people, heights)
     child, *others = np.argsort(-merit, kind="stable").tolist()
 
     followed = [child]
@@ -75,14 +73,20 @@ def choose_child(scene: Scene, performance: Performance) -> Choice:
 class _Outline:
     size: float
     feet_y: float
+    turned_away: float
+    """The share of the looks that show the back."""
     spans_s: list[tuple[float, float]]
 
     @classmethod
     def of(cls, tracks: Sequence[Track]) -> Self:
         size = np.concatenate([track.size for track in tracks])
         feet_y = np.concatenate([track.joints[:, FEET, IMAGE.stop - 1].max(axis=1) for track in tracks])
+        left_x, right_x = np.concatenate(
+            [track.joints[:, pair("shoulder"), IMAGE.start] for track in tracks]
+        ).T
+        turned_away = np.mean(right_x - left_x > 0.08 * size)
         spans_s = [(float(track.time_s[0]), float(track.time_s[-1])) for track in tracks]
-        return cls(float(np.median(size)), float(np.median(feet_y)), spans_s)
+        return cls(float(np.median(size)), float(np.median(feet_y)), float(turned_away), spans_s)
 
     @property
     def in_view_s(self) -> float:
@@ -92,11 +96,21 @@ class _Outline:
         return sum(max(0, min(a[1], b[1]) - max(a[0], b[0])) for a in self.spans_s for b in other.spans_s)
 
 
+def _looks_the_part(people: Sequence[_Outline], heights: Floats) -> Floats:
+    """The child is small, near the camera, and faces it. The examiner often has their back to it."""
+    sizes = np.array([person.size for person in people])
+    # Being small counts in full only if the picture shows it too, without the guess at the horizon.
+    small = np.clip((0.93 - np.maximum(heights, np.sqrt(heights * sizes / sizes.max()))) / 0.15, 0, 1)
+    turned_away = np.array([person.turned_away for person in people])
+    return np.asarray(2 * small + 2.5 * np.log(sizes / heights) - 2.5 * turned_away)
+
+
 def _relative_heights(people: Sequence[_Outline]) -> Floats:
     """As shares of the tallest. On one floor, height in the picture grows with depth below the horizon."""
     nearest = max(people, key=lambda person: person.feet_y)
     horizon_y = nearest.feet_y - _CAMERA_HEIGHT * nearest.size
-    # Whoever would come out a giant is on a platform, or seen from above: count them as merely far away.
     heights = np.array([at.size / max(at.feet_y - horizon_y, 1e-6) for at in people]) * _CAMERA_HEIGHT
-    heights = np.minimum(heights, np.maximum([1.4 * at.size / nearest.size for at in people], 1))
+    # The horizon is a guess, so nobody may come out a giant. Whoever stands above it is on a platform.
+    most = [(1.4 if at.feet_y > horizon_y else 1) * at.size / nearest.size for at in people]
+    heights = np.minimum(heights, np.maximum(most, 1))
     return np.asarray(heights / heights.max())

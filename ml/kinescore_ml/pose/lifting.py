@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from kinescore_ml.pose.skeleton import ANKLE_TO_SHOULDER, FEET, INDEX, JOINTS, OPPOSITE, pair
+from kinescore_ml.pose.skeleton import FEET, INDEX, JOINTS, OPPOSITE, pair
 from kinescore_ml.pose.track import CONFIDENCE, IMAGE, NETWORK_HEIGHT_M, SHAPE, Track
 from kinescore_ml.types import Floats
 
@@ -31,6 +31,8 @@ _LEG_AND_TRUNK = [
 
 DEPTH_DOUBT = 16
 """The variance of the network's depths, over that of its places in the picture."""
+_ANKLE_TO_EAR = 0.88
+"""As a share of height. Unlike the height of the shoulders, it hardly changes with age."""
 _FOCAL_LENGTH = 0.8
 """As a share of the picture's longer side: a phone's main camera. Only the distance walked hangs on it."""
 _MAX_SAMPLES = 2000
@@ -60,7 +62,10 @@ class Build:
         in_picture_m = np.percentile(np.linalg.norm(bones[..., :2], axis=2), 90, axis=0)
         bones_m = np.clip(in_picture_m, 0.85 * in_space_m, in_space_m)
         bones_m = (bones_m + bones_m[_TWINS]) / 2
-        growth = height_m * ANKLE_TO_SHOULDER / bones_m[_LEG_AND_TRUNK].sum() if height_m else 1.0
+        neck_m = np.median(
+            np.linalg.norm((points[:, pair("ear")].mean(axis=1) - points[:, _NECK])[:, :2], axis=1)
+        )
+        growth = height_m * _ANKLE_TO_EAR / (bones_m[_LEG_AND_TRUNK].sum() + neck_m) if height_m else 1.0
         feet_seen = joints[:, pair("ankle"), CONFIDENCE].max(axis=1) > 0.5
         return cls(
             bones_m, _upright(_with_bones(points[feet_seen], bones_m)), float(np.median(size)), float(growth)

@@ -93,6 +93,7 @@ class Reaches:
                 typical = np.percentile(distances[frames], 35, axis=0)
                 first, second = np.argsort(typical)[:2]
                 near = distances[:, first] < typical[first] + _CONTACT
+                near[frames] |= distances[frames, first] < 1
                 contact = _around(frames, seen, near) if typical[first] < 1 else frames
                 stop = Stop(
                     start_s=float(figure.time_s[contact.start]),

@@ -121,7 +121,7 @@ class _Feet:
         return np.asarray(near & (self._figure.confidence("ankle")[:, self._free] > 0.5))
 
     def _level_of_standing(self, lifts: Floats, still: Mask) -> Floats | None:
-        """Two feet on the floor are rarely level in the picture. This is how they lie before or after the task."""
+        """Two feet on the floor are rarely level in the picture. This is how they lie around the task."""
         figure = self._figure
         level = self.visible & still & (np.abs(lifts).max(axis=1) < _MAX_TILT)
         stands = [run for run in runs(level) if figure.seconds(run) >= _STANDING_S]
