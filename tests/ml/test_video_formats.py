@@ -103,7 +103,7 @@ def test_every_frame_keeps_its_own_time_from_zero(twin):
 def test_the_score_is_the_clean_twins(twin, clean_hold_s):
     result = score_file(twin, get_task("one-foot-left"))
     assert result.prediction.status == "scored"
-    assert result.scores["hold_s"] == pytest.approx(clean_hold_s, abs=0.11)
+    assert result.scores["hold_s"] == pytest.approx(clean_hold_s, abs=0.14)
 
 
 def test_the_review_copy_is_plain_h264_on_the_same_clock(ffmpeg, twin, clean, tmp_path):

@@ -19,6 +19,8 @@ _COUNT = len(JOINTS)
 _MIN_PRESENCE = 0.5
 _MAIN = np.array(MAIN)
 _MAIN_OPPOSITE = np.array(OPPOSITE)[MAIN]
+_ANKLES = pair("ankle")
+_FEET_STAY = 0.08
 _TELLING = np.array([*MAIN, *pair("eye"), *pair("ear")])
 
 
@@ -70,7 +72,9 @@ class Body:
     def continues(self, other: "Body") -> bool:
         """Whether this can be the same person a moment later or earlier."""
         growth = abs(math.log(self.size / other.size))
-        return growth / 0.4 + colour_distance(self.colours, other.colours) / 0.35 < 1
+        # A bend shows the camera other colours within a moment, but leaves the feet where they are.
+        stayed = _lengths(self.image_xy[_ANKLES] - other.image_xy[_ANKLES]).min() < _FEET_STAY * self.size
+        return growth / 0.4 + colour_distance(self.colours, other.colours) / (1 if stayed else 0.35) < 1
 
 
 def colour_distance(first: Floats, second: Floats) -> float:

@@ -45,7 +45,7 @@ def survey(video: Path, progress: Progress | None = None, *, runtime: Runtime | 
             yield picture
 
     with closing(pictures(video, spared_s=times_s)) as source:
-        people = identify(track_people(runtime, counted(source)), len(times_s))
+        people = identify(track_people(runtime, counted(source)), info.duration_s)
     time_s = np.unique(times_s)
     return Scene(
         time_s=time_s,

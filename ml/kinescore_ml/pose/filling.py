@@ -1,6 +1,7 @@
 """Looking between key frames, as closely as the movement needs."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor, Future
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,11 @@ from kinescore_ml.pose.sighting import TrackRecorder
 from kinescore_ml.pose.skeleton import MAIN
 from kinescore_ml.video import Picture
 
-_MAX_SWERVE = 0.007
+_MAX_SWERVE = 0.01
 _MAX_MOVE = 0.2
 """Both in body heights, between two looks. Below them, a joint is interpolated well."""
 _MIN_GAP_S = 0.04
+_MAX_HELD_BYTES = 50 * 10**6
 
 
 class Span(NamedTuple):
@@ -28,7 +30,33 @@ class Span(NamedTuple):
     """One more look, which shows how the paths curve."""
 
 
-def fill(runtime: Runtime, spans: Sequence[Span]) -> None:
+class Filler:
+    """Works on a thread of its own, since following people from key frame to key frame needs nothing from it."""
+
+    def __init__(self, runtime: Runtime, thread: Executor) -> None:
+        self._runtime, self._thread = runtime, thread
+        self._waiting: list[Span] = []
+        self._running: Future[None] | None = None
+
+    def add(self, span: Span) -> None:
+        if _needs_a_look(span):
+            self._waiting.append(span)
+        held_bytes = sum(picture.size_bytes for span in self._waiting for picture in span.pictures)
+        if len(self._waiting) >= self._runtime.batch_size or held_bytes > _MAX_HELD_BYTES:
+            self._start()
+
+    def finish(self) -> None:
+        self._start().result()
+
+    def _start(self) -> Future[None]:
+        if self._running:
+            self._running.result()
+        self._running = self._thread.submit(_fill, self._runtime, self._waiting)
+        self._waiting = []
+        return self._running
+
+
+def _fill(runtime: Runtime, spans: Sequence[Span]) -> None:
     """Halve each span until the joints move evenly across it. All spans of one round make one batch."""
     while spans := [span for span in spans if _needs_a_look(span)]:
         halves = []

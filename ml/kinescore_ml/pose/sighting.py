@@ -1,6 +1,5 @@
 """A track as the tracker gathers it, before anybody knows whose it is."""
 
-from array import array
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,16 @@ from kinescore_ml.pose.body import Body
 from kinescore_ml.pose.skeleton import JOINTS
 from kinescore_ml.pose.track import Track
 from kinescore_ml.types import Floats
+
+_ROW = np.dtype(
+    [
+        ("time_s", "f8"),
+        ("joints", "f4", (len(JOINTS), 6)),
+        ("size", "f4"),
+        ("clarity", "f4"),
+        ("colours", "f4", (4, 3)),
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,20 +31,25 @@ class Sighting:
 
 
 class TrackRecorder:
-    """Packs bodies as they come, in any order, since hours of them would not fit as objects."""
+    """Packs bodies as they come, since hours of them would not fit as objects.
+
+    They may come in any order, and from several threads: each is added in one step.
+    """
 
     def __init__(self) -> None:
-        self._time_s, self._joints, self._traits = array("d"), array("f"), array("f")
+        self._rows = bytearray()
 
     def add(self, body: Body) -> None:
-        self._time_s.append(body.time_s)
         joints = np.column_stack([body.image_xy, body.shape_m, body.confidence])
-        self._joints.frombytes(joints.astype(np.float32).tobytes())
-        self._traits.extend([body.size, body.clarity, *body.colours.ravel().tolist()])
+        self._rows.extend(
+            np.array((body.time_s, joints, body.size, body.clarity, body.colours), _ROW).tobytes()
+        )
 
     def finish(self) -> Sighting:
-        time_s, order = np.unique(self._time_s, return_index=True)
-        joints = np.asarray(self._joints).reshape(len(self._time_s), len(JOINTS), -1)[order]
-        traits = np.asarray(self._traits).reshape(len(self._time_s), -1)[order]
-        colours = np.median(traits[:, 2:], axis=0).reshape(-1, 3)
-        return Sighting(Track(time_s, joints, traits[:, 0].copy()), colours, float(traits[:, 1].mean()))
+        rows = np.frombuffer(self._rows, _ROW)
+        time_s, order = np.unique(rows["time_s"], return_index=True)
+        track = Track(time_s, rows["joints"][order], rows["size"][order])
+        clearest = rows["clarity"] >= np.percentile(rows["clarity"], 70)  # Mostly those of standing upright.
+        return Sighting(
+            track, np.median(rows["colours"][clearest], axis=0), float(rows["clarity"][order].mean())
+        )

@@ -3,14 +3,15 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
 from kinescore_ml.pose.body import Body, Look, colour_distance
 from kinescore_ml.pose.detector import detect
-from kinescore_ml.pose.filling import Span, fill
-from kinescore_ml.pose.framing import second_looks, settle
+from kinescore_ml.pose.filling import Filler, Span
+from kinescore_ml.pose.framing import follow, settle
 from kinescore_ml.pose.networks import Runtime
 from kinescore_ml.pose.region import Region
 from kinescore_ml.pose.search import Search
@@ -20,7 +21,7 @@ from kinescore_ml.video import Picture
 
 MAX_PEOPLE = 6
 
-_KEY_FRAME_GAP_S = 0.09
+_MAX_KEY_FRAME_GAP_S = 0.14
 _MOMENTUM = 0.5
 _SAME_BODY = 0.08
 _CLARITY_TO_FIND = 0.68
@@ -28,8 +29,8 @@ _CLARITY_TO_FIND_AGAIN = 0.5
 _CLARITY_TO_KEEP = 0.38
 _MAX_LEAN = math.radians(100)  # Seen upside down, a pair of legs passes for a person with raised arms.
 _RETRY_S = 1.5
-_LOOK_BACK_S = 2.0
-_HELD_BYTES = 100 * 10**6
+_LOOK_BACK_KEY_FRAMES = 20
+_LOOK_BACK_BYTES = 100 * 10**6
 
 
 @dataclass
@@ -58,34 +59,36 @@ class _Followed:
 
 
 def track_people(runtime: Runtime, pictures: Iterable[Picture]) -> list[Sighting]:
-    tracker = None
-    for *between, key in _up_to_key_frames(pictures):
-        tracker = tracker or _Tracker(runtime, key)
-        tracker.advance(between, key)
+    with ThreadPoolExecutor(1) as thread:
+        filler, tracker = Filler(runtime, thread), None
+        for *between, key in _up_to_key_frames(pictures):
+            tracker = tracker or _Tracker(runtime, filler, key)
+            tracker.advance(between, key)
+        filler.finish()
     return tracker.finish() if tracker else []
 
 
 def _up_to_key_frames(pictures: Iterable[Picture]) -> Iterator[list[Picture]]:
-    group, last_key_s = [], -np.inf
+    """Each group ends in the last frame that is near enough to the key frame before."""
+    group: list[Picture] = []
+    last_key_s = -math.inf
     for picture in pictures:
-        group.append(picture)
-        if picture.time_s - last_key_s >= _KEY_FRAME_GAP_S:
+        if group and picture.time_s - last_key_s > _MAX_KEY_FRAME_GAP_S:
             yield group
-            group, last_key_s = [], picture.time_s
+            group, last_key_s = [], group[-1].time_s
+        group.append(picture)
     if group:
         yield group
 
 
 class _Tracker:
-    def __init__(self, runtime: Runtime, first: Picture) -> None:
-        self._runtime = runtime
+    def __init__(self, runtime: Runtime, filler: Filler, first: Picture) -> None:
+        self._runtime, self._filler = runtime, filler
         self._search = Search(first.display.width, first.display.height)
         self._recorders: list[TrackRecorder] = []
         self._followed: list[_Followed] = []
         self._lost: list[Body] = []
-        self._spans: list[Span] = []
-        self._frame_bytes = sum(plane.buffer_size for plane in first.frame.planes)
-        depth = min(round(_LOOK_BACK_S / _KEY_FRAME_GAP_S), _HELD_BYTES // self._frame_bytes)
+        depth = min(_LOOK_BACK_KEY_FRAMES, _LOOK_BACK_BYTES // first.size_bytes)
         self._past: deque[tuple[Picture, list[Body]]] = deque(maxlen=depth)
 
     def advance(self, between: Sequence[Picture], key: Picture) -> None:
@@ -95,19 +98,11 @@ class _Tracker:
             recorder.add(body)
             self._recorders.append(recorder)
             self._followed.append(_Followed(recorder, body, body.colours, body.size, body.clarity))
-            self._spans.append(Span(recorder, self._trace_back(recorder, body), between, body))
+            self._filler.add(Span(recorder, self._trace_back(recorder, body), between, body))
         self._past.appendleft((key, self._bodies))
-        held_bytes = sum(len(span.pictures) for span in self._spans) * self._frame_bytes
-        if len(self._spans) >= self._runtime.batch_size or held_bytes > _HELD_BYTES:
-            self._fill()
 
     def finish(self) -> list[Sighting]:
-        self._fill()
         return [self._recorders.pop().finish() for _ in range(len(self._recorders))]
-
-    def _fill(self) -> None:
-        fill(self._runtime, self._spans)
-        self._spans = []
 
     @property
     def _bodies(self) -> list[Body]:
@@ -116,18 +111,18 @@ class _Tracker:
     def _follow(self, between: Sequence[Picture], key: Picture) -> None:
         looks = [Look(key, person.expected(key.time_s)) for person in self._followed]
         sizes = [person.size for person in self._followed]
-        found = second_looks(self._runtime, looks, settle(self._runtime, looks), sizes)
+        found = follow(self._runtime, looks, sizes)
         # Where two tracks have run onto one body, it stays with the one that it resembles more.
         claims = sorted(zip(self._followed, found, strict=True), key=lambda claim: _unlikeness(*claim))
         self._followed = []
         for person, body in claims:
             clear = body and max(body.clarity, person.clarity) > _CLARITY_TO_KEEP
             if body and clear and body.continues(person.body) and not _is_among(body, self._bodies):
-                self._spans.append(Span(person.recorder, person.body, between, body, person.previous))
+                self._filler.add(Span(person.recorder, person.body, between, body, person.previous))
                 person.move_to(body)
                 self._followed.append(person)
             else:
-                self._spans.append(Span(person.recorder, person.body, between, None))
+                self._filler.add(Span(person.recorder, person.body, between, None))
                 self._lost.append(person.body)
 
     def _newcomers(self, key: Picture) -> list[Body]:
@@ -155,7 +150,7 @@ class _Tracker:
         """People are found a little after they appear. Returns this one in the last key frame, if there."""
         traced = []
         for picture, others in self._past:
-            (earlier,) = settle(self._runtime, [Look(picture, body.region)])
+            (earlier,) = follow(self._runtime, [Look(picture, body.region)], [body.size])
             if not (earlier and earlier.continues(body) and _is_new(earlier, others, _CLARITY_TO_KEEP)):
                 break
             recorder.add(body := earlier)

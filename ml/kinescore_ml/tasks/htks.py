@@ -8,7 +8,7 @@ from typing import Any
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.tasks.base import NO_RESPONSE, Cue, Measure, Observation, Prediction, Segment, Task
 from kinescore_ml.tasks.figure import NOBODY, Figure, too_few_frames
-from kinescore_ml.tasks.reaches import REACH, Reaches, Stop
+from kinescore_ml.tasks.reaches import JOLT_S, REACH, Reaches, Stop
 from kinescore_ml.tasks.signals import sureness
 from kinescore_ml.wording import clock
 
@@ -109,7 +109,10 @@ class Htks(Task):
         # A touch in view stands, unless the hands may have gone on to another out of view.
         hands_unseen_s = (figure.ends_s - figure.time_s)[frames][~figure.in_picture("wrist")[frames]].sum()
         stooped = any(stop.effort < -1 for stop in _within(item, stops))
-        if not touched and (hands_unseen_s > 0.4 or stooped):
+        held = any(
+            _is_held(stop) and stop.touched == segment.observation.observed for stop in _within(item, stops)
+        )
+        if (hands_unseen_s > 0.4 and not held) or (stooped and not touched):
             return Segment.unseen(item, problem), problem
         return replace(segment, needs_review=True, evidence=f"{segment.evidence} {problem}"), problem
 
@@ -168,6 +171,11 @@ def _without_a_move(item: Observation, stops: Sequence[Stop], moves: Sequence[St
 def _uncued(touch: Stop) -> Segment:
     observation = Observation(touch.start_s, touch.end_s, None, touch.touched)
     return Segment.judged(observation, _clearness(touch), f"{_describe(touch)}.")
+
+
+def _is_held(stop: Stop) -> bool:
+    """Or is as far as the hands can go, so that they weren't on their way elsewhere."""
+    return stop.end_s - stop.start_s > JOLT_S or stop.touched in ("head", "toes")
 
 
 def _is_deliberate(stop: Stop) -> bool:

@@ -22,7 +22,7 @@ _STOP_DEPTH = 0.035
 _CONTACT = 0.1
 """A touch lasts while the hands stay within this share of the reach of where they stopped."""
 _BREAK_S = 0.3
-_JOLT_S = 0.28
+JOLT_S = 0.28
 _MOVING_A_SECOND = 0.2
 _PAUSE_SPEED = 0.22
 """As a share of the top speed before it, and after it."""
@@ -135,7 +135,7 @@ def _without_jolts(stops: list[Stop]) -> list[Stop]:
         stop
         for stop in stops
         if stop.touched == "toes"
-        or stop.end_s - stop.start_s > _JOLT_S
+        or stop.end_s - stop.start_s > JOLT_S
         or not any(
             bend.start_s - _BREAK_S < stop.end_s and stop.start_s < bend.end_s + _BREAK_S for bend in bends
         )

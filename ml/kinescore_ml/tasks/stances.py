@@ -19,6 +19,7 @@ _MAX_DEPTH = 0.16
 _MAX_STRADDLE = 0.3
 _SLIDING_A_SECOND = 0.5
 _STILL_A_SECOND = 0.3
+_LIFTING_A_SECOND = 0.15
 _STANDING_S = 0.4
 _HOP = 0.022
 _BRACED = 0.045
@@ -58,7 +59,7 @@ def stances_on(figure: Figure, side: str) -> list[Stance]:
             ended_by_hop=bool(hopping[frames.stop : frames.stop + 1].any()),
             cut_short=bool(hidden[frames.start] or hidden[frames.stop + 1]),
         )
-        for frames in runs(_with_edges(feet.lift, free & ~feet.down(), free))
+        for frames in runs(_with_edges(figure.time_s, feet.lift, free & ~feet.down(), free))
         if figure.seconds(frames) >= _MIN_S
         and (swinging | bent_double)[frames].mean() < 0.5
         and np.percentile(feet.lift[frames], 75) > _MIN_LIFT
@@ -132,13 +133,16 @@ class _Feet:
         return np.asarray(min((np.median(lifts[frames], axis=0) for frames in ends), key=np.sum))
 
 
-def _with_edges(lift: Floats, off: Mask, allowed: Mask) -> Mask:
+def _with_edges(time_s: Floats, lift: Floats, off: Mask, allowed: Mask) -> Mask:
     """Add the first and last centimetres of each lift, but leave the lowest frame of a touch between two."""
     off = off.copy()
     for run in runs(off):
         for frame, step in ((run.start - 1, -1), (run.stop, 1)):
             while 0 < frame < len(lift) - 1 and allowed[frame] and not off[frame + step]:
-                if not _TOUCHING / 3 < lift[frame] < _TOUCHING or lift[frame + step] >= lift[frame]:
+                slope = (lift[frame - step] - lift[frame + step]) / abs(
+                    time_s[frame - step] - time_s[frame + step]
+                )
+                if not _TOUCHING / 2 < lift[frame] < _TOUCHING or slope < _LIFTING_A_SECOND:
                     break
                 off[frame] = True
                 frame += step

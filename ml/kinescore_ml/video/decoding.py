@@ -22,24 +22,28 @@ from kinescore_ml.wording import clock
 _PLANAR = re.compile(r"yuv[ja]?4\d\dp(1[02]le)?")
 _MAX_STEP_BACK_S = 1.0
 _PIXELS_WORTH_SPARING = 1280 * 720
+_FINE_BITS_A_PIXEL = 0.1
 _THREADS = 8  # Also on few cores: each holds a frame, so decoding runs ahead while the caller works.
 
 
 def pictures(path: Path, spared_s: MutableSequence[float] | None = None) -> Generator[Picture, None, None]:
     """Every displayed frame, in order.
 
-    Given `spared_s`, single frames of a large video may be left undecoded. Their times are added to it.
+    Given `spared_s`, a large video is decoded only as far as following a body needs. Single frames may then be
+    left out, and their times are added to it.
     """
     with open_video(path) as (container, track):
         track.thread_type = "AUTO"
         track.thread_count = _THREADS
+        if spared_s is not None and _is_finely_coded(track):
+            track.codec_context.options["skip_loop_filter"] = "all"
         yield from decode(container, track, spared_s)
 
 
 def decode(
     container: InputContainer, track: VideoStream, spared_s: MutableSequence[float] | None = None
 ) -> Iterator[Picture]:
-    track.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+    track.codec_context.options["max_pixels"] = str(MAX_PIXELS)
     tick, start, thinning = track.time_base or Fraction(1), 0, None
 
     def packets() -> Packets:
@@ -79,6 +83,13 @@ def decode(
         raise BadInputError(
             f"The video is damaged at {clock(max(last_s, 0))}. Copy it from the camera again."
         ) from error
+
+
+def _is_finely_coded(track: VideoStream) -> bool:
+    """Whether smoothing the edges of blocks, a fifth of the work, would change nothing that a network sees."""
+    pixels = track.width * track.height
+    bits_a_pixel = (track.bit_rate or 0) / (pixels * (track.average_rate or 1) or 1)
+    return track.codec_context.name == "h264" and pixels >= 1920 * 1080 and bits_a_pixel > _FINE_BITS_A_PIXEL
 
 
 def _as(layout: str, frame: VideoFrame) -> VideoFrame:

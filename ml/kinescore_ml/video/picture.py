@@ -76,6 +76,10 @@ class Picture:
             np.eye(2, 3) * [[self.display.width / size[0]], [self.display.height / size[1]]], size
         )
 
+    @property
+    def size_bytes(self) -> int:
+        return sum(plane.nbytes for plane in self._planes)
+
     @cached_property
     def _planes(self) -> list[NDArray[Any]]:
         kind = np.uint8 if self.display.colours.bits == 8 else np.uint16
