@@ -75,7 +75,7 @@ def test_an_unsure_alignment_counts_only_once_a_person_sets_it(score, cameras, a
     run_jobs()
     answer = read(recording)
     assert answer["views"][1]["timing"] == {"offset_s": clips.SIDE_STARTS_S, "method": "person", "sure": True}
-    assert [segment["observed"] for segment in answer["segments"]][1:] == ["head", "head", "shoulders"]
+    assert [segment["observed"] for segment in answer["segments"]][1:] == ["head", "head", "toes"]
 
 
 def test_the_views_are_aligned_again_only_when_a_pose_changes(score, clip, add_side, put):

@@ -87,8 +87,15 @@ def two_people(folder, *, twins=False):
 
 
 def two_cameras(folder):
-    """Four HTKS items that earn 6 points, and the same from a camera that started `SIDE_STARTS_S` later."""
-    pictures, cues, _ = made.htks_part(1, 4)
+    """Four HTKS items that earn 6 points, and the same from a camera that started `SIDE_STARTS_S` later.
+
+    The items come at uneven times and the last is unlike the first, so that no other offset fits.
+    """
+    pictures, cues = [], []
+    for item, pause_frames in zip((1, 2, 3, 9), (0, 40, 20, 0), strict=True):
+        part, [(time_s, cue)], _ = made.htks_part(item, item)
+        cues.append((len(pictures) / 30 + time_s, cue))
+        pictures += part + part[-1:] * pause_frames
     late = pictures[round(30 * SIDE_STARTS_S) :: 2]
     side = (made.place(made.room(480, 400), picture, x=260, floor_y=380) for picture in late)
     front = _clip(folder / "front.mp4", pictures[::2], cues, rate=15)
