@@ -17,6 +17,7 @@ from kinescore.inference.models import Job, Pose, Prediction, Segment
 from kinescore.inference.queue import HEAD_OF_LINE, MAX_ATTEMPTS, sweep
 from kinescore.inference.work import run_job
 from kinescore.privacy.services import remove_recording
+from kinescore_ml.pose.networks import default_runtime
 from tests.backend.support import assent, eventually, front_of, permit, run_jobs, stored_files
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -233,3 +234,17 @@ def test_removal_during_the_work_leaves_no_file(any_job, monkeypatch, caplog):
     run_job(any_job.pk)
     assert stored_files() == []
     assert "ERROR" not in caplog.text
+
+
+def test_only_the_job_that_runs_networks_opens_a_device(submit, read, monkeypatch):
+    """Each process that opens a GPU takes memory on it. Opening a device that doesn't exist fails."""
+    surveyed = submit()
+    run_job(surveyed.jobs.get(kind=Job.Kind.SURVEY).pk)
+    monkeypatch.setenv("KINESCORE_DEVICE", "abacus")
+    default_runtime.cache_clear()
+
+    waiting = submit()
+    run_jobs()
+
+    assert set(surveyed.jobs.values_list("kind", "state")) == {(kind, "done") for kind in Job.Kind.values}
+    assert "KINESCORE_DEVICE is “abacus”" in read(waiting)["job"]["error"]
