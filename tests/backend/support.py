@@ -75,7 +75,7 @@ def predict(recording, responses, status="scored", reason=None, first_s=0):
         for start_s, (cue, observed) in ((first_s + n, response) for n, response in enumerate(responses))
     )
     store_prediction(
-        recording=recording, prediction=Prediction(status, reason, segments), pose_model="test@1"
+        recording=recording, prediction=Prediction(status, reason, segments), people=[0], pose_model="test@1"
     )
     recording.jobs.update(state=Job.State.DONE, progress=1)
 

@@ -55,7 +55,7 @@ TABLE = [
     ("api-recording",     "recording",   "get",  200, 200, 200, 200, 404, 403),
     ("api-pose",          "pose",        "get",  200, 200, 200, 200, 404, 403),
     ("api-pose-frames",   "pose",        "get",  200, 200, 200, 200, 404, 403),
-    ("api-accept",        "recording",   "post", 200, 200, 200, 403, 404, 403),
+    ("api-accept",        "prediction",  "post", 200, 200, 200, 403, 404, 403),
     ("api-retry",         "recording",   "post", 200, 200, 200, 403, 404, 403),
     ("api-rate",          "segment",     "post", 400, 400, 400, 403, 404, 403),
     ("api-boxes",         "view",        "get",  200, 200, 200, 200, 404, 403),
@@ -87,6 +87,7 @@ def url_of(scored):
         "view": front_of(scored).pk,
         "side": scored.views.create(angle="side", duration_s=3, width=160, height=120).pk,
         "pose": front_of(scored).pose.pk,
+        "prediction": scored.prediction.pk,
         "segment": scored.prediction.segments.first().pk,
     }
     return lambda route, subject: reverse(route, args=[subjects[subject]] if subject else [])
@@ -164,5 +165,5 @@ def test_no_cache_may_keep_a_response(url_of, lead):
 
 def test_a_write_needs_the_csrf_token(url_of, client_of):
     client = client_of("lead", enforce_csrf_checks=True)
-    assert client.post(url_of("api-accept", "recording")).status_code == 403
+    assert client.post(url_of("api-accept", "prediction")).status_code == 403
     assert "The form has expired" in client.post(url_of("remove-recording", "recording")).text

@@ -75,7 +75,7 @@ def test_a_withdrawal_shuts_a_recording_at_once(route, scored, lead):
 
 def test_a_withdrawal_stops_rating(scored, lead):
     assent(scored.participant, given=False)
-    assert lead.post(reverse("api-accept", args=[scored.pk])).status_code == 403
+    assert lead.post(reverse("api-accept", args=[scored.prediction.pk])).status_code == 403
 
 
 def test_lists_hide_the_score_after_a_withdrawal_and_offer_removal(scored, lead):

@@ -19,7 +19,7 @@ def rated(queued, people):
     Recording.objects.update(cue_rows=[[0, "head"], [1, "toes"]])
     finish(queued, RESPONSES)
     rate_segment(segment=queued.prediction.segments.get(index=1), observed="head", by=people["rater"])
-    accept_unrated_segments(recording=queued, by=people["rater"])
+    accept_unrated_segments(prediction=queued.prediction, by=people["rater"])
     return queued
 
 
@@ -38,7 +38,7 @@ def standing(answer):
 def test_ratings_stay_in_force_for_the_same_cue_at_the_same_time(rated, read, put, lead):
     assert put("api-set-mirrored", front_of(rated), mirrored=True).status_code == 200
     predict(rated, [("head", "none"), ("toes", "none")])
-    lead.post(reverse("api-accept", args=[rated.pk]))
+    assert lead.post(reverse("api-accept", args=[read(rated)["prediction_id"]])).status_code == 200
     answer = read(rated)
     assert (answer["scores"]["total"], answer["machine_scores"]["total"], answer["provisional"]) == (
         4,
@@ -48,10 +48,10 @@ def test_ratings_stay_in_force_for_the_same_cue_at_the_same_time(rated, read, pu
     assert Rating.objects.count() == 2
 
 
-def test_following_somebody_else_warns_that_the_ratings_still_count(rated, put):
+def test_following_somebody_else_warns_that_the_ratings_stop_counting(rated, put):
     Survey.objects.update(spans_s=[[0, 1], [2, 3]])
     warning = put("api-set-people", front_of(rated), people=[2]).json()["despite_ratings"][0]
-    assert warning.startswith("2 ratings from while somebody else was followed will still count")
+    assert warning.startswith("2 ratings will stop counting, since the segments will be those of somebody")
     assert put("api-set-people", front_of(rated), people=[1, 2]).status_code == 200
 
 
@@ -91,6 +91,14 @@ def test_a_stances_rating_holds_while_the_stance_is_found_in_the_same_place(
     predict(stance, [(None, "hold")], first_s=moved_s)
     answer = read(stance)
     assert (answer["scores"]["hold_s"], answer["ratings_set_aside"]) == (hold_s, set_aside)
+
+
+def test_a_stance_that_turns_out_to_be_on_the_other_foot_loses_its_rating_until_it_turns_back(stance, read):
+    predict(stance, [(None, "other_foot")])
+    answer = read(stance)
+    assert (answer["scores"]["hold_s"], answer["provisional"], standing(answer)) == (0, True, ([False], 1))
+    predict(stance, [(None, "hold")])
+    assert read(stance)["scores"]["hold_s"] == 2
 
 
 def test_every_way_to_move_a_rated_stance_warns_first(stance, put, lead):

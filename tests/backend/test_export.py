@@ -53,7 +53,7 @@ def test_ratings_show_in_the_value_and_in_who_scored(scored, totals, people):
 
     rate_segment(segment=scored.prediction.segments.get(index=1), observed="head", by=people["rater"])
     assert state() == ["6", "both", "true", "1"]
-    accept_unrated_segments(recording=scored, by=people["rater"])
+    accept_unrated_segments(prediction=scored.prediction, by=people["rater"])
     assert state() == ["6", "person", "false", "1"]
 
 

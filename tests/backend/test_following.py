@@ -70,6 +70,21 @@ def test_another_person_is_scored_without_the_video_and_with_the_history_kept(re
     assert front_of(recording).pose.people == [0, 1]
 
 
+def test_what_was_accepted_of_one_person_does_not_count_for_another(recording, read, put, lead):
+    view, (child,) = front_of(recording), followed(read(recording))
+
+    def follow(*people):
+        put("api-set-people", view, people=people, despite_ratings=True)
+        run_jobs()
+        answer = read(recording)
+        return responses(answer), answer["provisional"]
+
+    follow(3 - child)
+    lead.post(reverse("api-accept", args=[read(recording)["prediction_id"]]))
+    assert follow(child) == (["head", "shoulders"], True)
+    assert follow(3 - child) == (["none", "none"], False)
+
+
 def test_confirming_a_doubted_choice_clears_the_doubt(score, tmp_path, read, put):
     recording = score(clips.two_people(tmp_path, twins=True))
     doubted = read(recording)

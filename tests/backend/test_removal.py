@@ -17,7 +17,7 @@ def test_nothing_goes_before_the_confirmation(scored, lead):
 
 
 def test_removal_takes_every_file_of_that_recording_and_no_other(scored, submit, lead, people):
-    accept_unrated_segments(recording=scored, by=people["lead"])
+    accept_unrated_segments(prediction=scored.prediction, by=people["lead"])
     Path(front_of(scored).original.path).with_name("left-by-a-crash.mp4").touch()
     kept = Path(front_of(submit()).original.path)
     lead.post(reverse("remove-recording", args=[scored.pk]))

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from kinescore.review.models import Rating
-from tests.backend.support import finish
+from tests.backend.support import finish, front_of, predict
 
 OUT_OF_VIEW = "the child is out of the picture from 0:01"
 
@@ -22,7 +22,7 @@ def rate(client_of):
 
 @pytest.fixture
 def accept(lead):
-    return lambda recording: lead.post(reverse("api-accept", args=[recording.pk])).json()
+    return lambda recording: lead.post(reverse("api-accept", args=[recording.prediction.pk])).json()
 
 
 @pytest.fixture
@@ -61,8 +61,21 @@ def test_accepting_all_leaves_corrections_alone_and_is_marked_as_bulk(scored, ra
     ]
 
 
-def test_accepting_before_scoring_accepts_nothing(queued, accept):
-    assert accept(queued)["provisional"]
+def test_before_scoring_there_is_no_prediction_to_accept(queued, read):
+    assert read(queued)["prediction_id"] is None
+
+
+def test_accepting_all_is_refused_from_a_change_on_and_never_reaches_a_newer_prediction(
+    scored, lead, read, put
+):
+    seen = reverse("api-accept", args=[read(scored)["prediction_id"]])
+    put("api-set-mirrored", front_of(scored), mirrored=True)
+    while_scoring = lead.post(seen)
+    predict(scored, [("head", "head"), ("toes", "toes"), ("toes", "toes")])
+    for refusal in (while_scoring, lead.post(seen)):
+        assert refusal.status_code == 400
+        assert "has changed since you saw" in refusal.json()["non_field_errors"][0]
+    assert not Rating.objects.exists()
 
 
 def test_a_partial_recording_is_scored_once_its_gaps_are_rated(partial, rate):
@@ -90,6 +103,12 @@ def test_a_hold_follows_the_raters_times(submit, rate):
     assert rate(recording, 0, "hold", start_s=0.5, end_s=2.75)["scores"]["hold_s"] == 2.25
     answer = rate(recording, 0, "hold", start_s=1)
     assert (answer["status"], answer["scores"]["hold_s"]) == ("scored", 1.75)
+
+
+def test_a_list_does_not_round_a_hold_up_into_the_next_band(submit, rate, lead):
+    recording = finish(submit("one-foot-left"), [(None, "hold")])
+    rate(recording, 0, "hold", end_s=2.96)
+    assert "<strong>2.96</strong>" in lead.get(recording.session.get_absolute_url()).text
 
 
 def test_a_hold_stays_partial_for_as_long_as_it_is_cut_short(submit, rate):

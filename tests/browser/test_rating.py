@@ -81,6 +81,28 @@ def test_a_segment_can_be_accepted_or_marked_as_not_seen(page):
     assert stored_segment(page, 9)["points"] is None
 
 
+def test_accept_all_that_waited_offline_does_not_accept_a_newer_scoring(
+    session_page, visit, server, lead, watch
+):
+    watch.expects_failed_requests = True
+    page, elsewhere = session_page, visit(server, cookies=lead)
+    steps.upload(page, ONE_FOOT.task, ONE_FOOT.video)
+    steps.open_uploaded(page)
+    seen = page.locator(".main-score").inner_text()
+    page.context.set_offline(True)
+    button(page, "Accept all").click()
+
+    elsewhere.goto(page.url)
+    button(elsewhere, "Set-up").click()
+    elsewhere.get_by_label("The video is a mirror image", exact=True).click()
+    expect(elsewhere.locator(".main-score")).not_to_have_text(seen)
+    page.context.set_offline(False)
+
+    expect(page.get_by_role("alert").filter(has_text="has changed since you saw")).to_be_visible()
+    expect(page.locator(".main-score")).to_have_text(elsewhere.locator(".main-score").inner_text())
+    assert not any(segment["rated"] for segment in steps.stored_recording(page)["segments"])
+
+
 def test_the_ends_of_a_timed_segment_set_its_score(session_page, watch):
     watch.expects_failed_requests = True
     page = session_page

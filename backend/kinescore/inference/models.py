@@ -116,12 +116,16 @@ class Alignment(Entity):
 class Prediction(Entity):
     """What the machine made of a recording. Ratings lie on top of it, and scoring again adds another."""
 
+    path_to_study = "recording__session__participant__study"
+
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="predictions")
     present_for = models.OneToOneField(Recording, models.CASCADE, null=True, related_name="prediction")
     """The recording again, until a later prediction takes this one's place."""
     form = models.CharField(max_length=100)
     scorer = models.CharField(max_length=100)
     pose_model = models.CharField(max_length=200)
+    people = models.JSONField(default=list)
+    """Who was followed in the front view, as positions in its scene."""
     used_side_view = models.BooleanField()
     status = models.CharField(max_length=20)
     reason = models.TextField(blank=True)

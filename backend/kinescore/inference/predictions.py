@@ -2,6 +2,7 @@
 
 import uuid
 from collections import defaultdict
+from collections.abc import Sequence
 
 from kinescore.assessments.models import Recording
 from kinescore.inference.models import Prediction, Segment
@@ -12,10 +13,15 @@ SAME_STRETCH_S = 0.25
 
 
 def store_prediction(
-    *, recording: Recording, prediction: tasks.Prediction, pose_model: str, used_side_view: bool = False
+    *,
+    recording: Recording,
+    prediction: tasks.Prediction,
+    people: Sequence[int],
+    pose_model: str,
+    used_side_view: bool = False,
 ) -> Prediction:
     """Make this the recording's present prediction. Call it in a transaction."""
-    earlier = _EarlierItems(recording)
+    earlier = _EarlierItems(recording, people)
     Prediction.objects.filter(present_for=recording).update(present_for=None)
     stored = Prediction.objects.create(
         recording=recording,
@@ -23,6 +29,7 @@ def store_prediction(
         form=recording.task.form,
         scorer=recording.task.scorer,
         pose_model=pose_model,
+        people=list(people),
         used_side_view=used_side_view,
         status=prediction.status,
         reason=prediction.reason or "",
@@ -48,12 +55,12 @@ def store_prediction(
 
 
 class _EarlierItems:
-    """The items of all earlier predictions, so that undoing a change brings their ratings back."""
+    """The items of every earlier prediction of this person, so that undoing a change brings ratings back."""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, people: Sequence[int]) -> None:
         self._by_cue: dict[tasks.Cue | None, dict[uuid.UUID, Segment]] = defaultdict(dict)
-        segments = Segment.objects.filter(prediction__recording=recording).order_by("prediction__created_at")
-        for segment in segments:
+        earlier = [each for each in recording.predictions.all() if same_person(each.people, people)]
+        for segment in Segment.objects.filter(prediction__in=earlier).order_by("prediction__created_at"):
             # An item is known by its first segment, so that many small moves can't add up.
             self._by_cue[cue_of(segment.observation)].setdefault(segment.item, segment)
 
@@ -61,11 +68,21 @@ class _EarlierItems:
         """The item that this is about, if there is one. Each is given out once."""
         candidates = self._by_cue[cue_of(observation)]
         for item, segment in candidates.items():
-            moved_s = max(abs(segment.start_s - observation.start_s), abs(segment.end_s - observation.end_s))
-            if observation.cue or moved_s <= SAME_STRETCH_S:
+            if observation.cue or _same_movement(segment, observation):
                 del candidates[item]
                 return item
         return None
+
+
+def _same_movement(segment: Segment, observation: tasks.Observation) -> bool:
+    """Time alone doesn't tell: once a video is declared mirrored, the same stance is on the other foot."""
+    moved_s = max(abs(segment.start_s - observation.start_s), abs(segment.end_s - observation.end_s))
+    return segment.observed == observation.observed and moved_s <= SAME_STRETCH_S
+
+
+def same_person(one: Sequence[int], other: Sequence[int]) -> bool:
+    """Each holds positions in one scene: several if the child was taken for several, or none at all."""
+    return not (one and other and set(one).isdisjoint(other))
 
 
 def cue_of(observation: tasks.Observation) -> tasks.Cue | None:

@@ -49,6 +49,7 @@ def score_recording(lease: Lease) -> None:
             store_prediction(
                 recording=recording,
                 prediction=prediction,
+                people=followed[front].people,
                 pose_model=front_pose.made_by,
                 used_side_view=bool(timing and timing.sure),
             )

@@ -14,7 +14,7 @@ from kinescore.assessments.models import Recording, Session
 from kinescore.assessments.selectors import find_recording
 from kinescore.assessments.serializers import UploadSerializer
 from kinescore.core.api import validated
-from kinescore.inference.models import Segment
+from kinescore.inference.models import Prediction, Segment
 from kinescore.inference.services import retry_failed_jobs, submit_recording
 from kinescore.review import services
 from kinescore.review.results import result_of
@@ -59,10 +59,11 @@ def rate(request: Request, pk: UUID) -> Response:
 @extend_schema(request=None, responses=RecordingSerializer)
 @api_view(["POST"])
 def accept(request: Request, pk: UUID) -> Response:
-    """Accept every segment that nobody has rated."""
+    """Accept every segment of a prediction that nobody has rated, unless the prediction is out of date."""
     user = user_of(request)
-    recording = find_recording(user, pk, Right.RATE)
-    services.accept_unrated_segments(recording=recording, by=user)
+    prediction = find(user, Prediction, pk)
+    recording = find_recording(user, prediction.recording_id, Right.RATE)
+    services.accept_unrated_segments(prediction=prediction, by=user)
     return answer(request, recording)
 
 

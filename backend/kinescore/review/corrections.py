@@ -10,6 +10,7 @@ from kinescore.accounts.models import User
 from kinescore.assessments.models import Angle, Recording, Session, View
 from kinescore.assessments.uploads import Upload, adding_side_view, check_upload, require_no_side_view
 from kinescore.core.errors import bad_input_in
+from kinescore.inference.predictions import same_person
 from kinescore.inference.services import queue_scoring, queue_view_jobs
 from kinescore.review.stakes import ratings_at_stake, ratings_of_somebody_else
 from kinescore.studies.consent import require_consent
@@ -28,9 +29,9 @@ def follow_people(*, view: View, people: Sequence[int], despite_ratings: bool = 
     if chosen == view.chosen_people:
         return
     confirms = chosen == sorted(view.pose.people)
-    _require_allowed(view.recording, despite_ratings or confirms)
-    if view.angle == Angle.FRONT and not despite_ratings and set(chosen).isdisjoint(view.pose.people):
+    if view.angle == Angle.FRONT and not despite_ratings and not same_person(chosen, view.pose.people):
         _stop_to_warn(ratings_of_somebody_else(view.recording))
+    _require_allowed(view.recording, despite_ratings or confirms)
     view.chosen_people = chosen
     view.save(update_fields=["chosen_people"])
     who = " and ".join(f"person {person + 1}" for person in chosen)

@@ -72,6 +72,7 @@ class RecordingSerializer(serializers.Serializer[Result]):
     can_rate = serializers.SerializerMethodField()
     can_record = serializers.SerializerMethodField()
     can_see_video = serializers.SerializerMethodField()
+    prediction_id = serializers.UUIDField(source="prediction.id", allow_null=True)
     status = serializers.ChoiceField(get_args(Status), allow_null=True)
     reason = serializers.CharField(allow_null=True)
     missing = serializers.ChoiceField(get_args(Missing), help_text="Why any score that is null is so.")

@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from kinescore.accounts.models import User
 from kinescore.assessments.models import Recording
 from kinescore.core.errors import bad_input_in
-from kinescore.inference.models import Segment
+from kinescore.inference.models import Prediction, Segment
 from kinescore.review.models import Rating
-from kinescore.review.results import ReviewedSegment
+from kinescore.review.results import ReviewedSegment, result_of
 from kinescore.studies.consent import require_consent
 
 ROUNDING_S = 0.05
@@ -48,8 +48,16 @@ def rate_segment(
 
 
 @transaction.atomic
-def accept_unrated_segments(*, recording: Recording, by: User) -> None:
+def accept_unrated_segments(*, prediction: Prediction, by: User) -> None:
+    """`prediction` is the one that the person saw. It must still stand."""
+    recording = prediction.recording
     require_consent(recording.participant)
+    # The lock holds back a change that would start a new scoring between the check and the ratings.
+    Recording.objects.select_for_update().filter(pk=recording.pk).first()
+    if result_of(recording).settled.prediction != prediction:
+        raise ValidationError(
+            "The recording has changed since you saw these scores. Check the new ones, and accept again."
+        )
     rated = _ratings_of(recording).values("segment__item")
     Rating.objects.bulk_create(
         Rating(
@@ -61,7 +69,7 @@ def accept_unrated_segments(*, recording: Recording, by: User) -> None:
             in_bulk=True,
             by=by,
         )
-        for segment in Segment.objects.filter(prediction__present_for=recording).exclude(item__in=rated)
+        for segment in prediction.segments.exclude(item__in=rated)
     )
 
 

@@ -14,25 +14,22 @@ def ratings_at_stake(recordings: QuerySet[Recording], cues: Sequence[Cue] | None
     """A warning, if one is due. `cues` are the new ones, where the change is to them."""
     rated = [cue_of(at.machine) for result in results_of(recordings) for at in result.segments if at.rated]
     if cues is None:
-        # Only scoring can tell whether a segment that no cue pins down will be found in the same place.
+        # Only scoring can tell whether a segment that no cue pins down will be found again.
         number = rated.count(None)
-        outcome = "may stop counting, if scoring again finds the movement at another time"
+        outcome = "may stop counting, if scoring again finds another movement or another time"
     else:
         number = sum(cue not in cues for cue in rated)
         outcome = "will stop counting, since the cue or its time is no longer the same"
-    return f"{_ratings(number)} {outcome}. Every rating stays on record." if number else None
+    return _warning(number, outcome)
 
 
 def ratings_of_somebody_else(recording: Recording) -> str | None:
-    """A warning for when another person is to be followed, since ratings may describe the earlier one."""
-    number = sum(segment.rated for segment in result_of(recording).segments if segment.machine.cue)
+    """A warning for when another person is to be followed."""
+    number = sum(segment.rated for segment in result_of(recording).segments)
+    return _warning(number, "will stop counting, since the segments will be those of somebody else")
+
+
+def _warning(number: int, outcome: str) -> str | None:
     if not number:
         return None
-    return (
-        f"{_ratings(number)} from while somebody else was followed will still count, "
-        "and so overrule the new scores. Check each afterwards."
-    )
-
-
-def _ratings(number: int) -> str:
-    return f"{number} rating{'s' if number > 1 else ''}"
+    return f"{number} rating{'s' if number > 1 else ''} {outcome}. Every rating stays on record."

@@ -69,8 +69,8 @@ export function retryRecording(id: string): Promise<Recording> {
   return answer(api.POST("/api/recordings/{id}/retry/", saving(id)));
 }
 
-export function acceptRecording(id: string): Promise<Recording> {
-  return answer(api.POST("/api/recordings/{id}/accept/", saving(id)));
+export function acceptPrediction(id: string): Promise<Recording> {
+  return answer(api.POST("/api/predictions/{id}/accept/", saving(id)));
 }
 
 export function rateSegment(id: string, body: Rating): Promise<Recording> {

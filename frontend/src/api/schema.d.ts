@@ -38,6 +38,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/predictions/{id}/accept/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Accept every segment of a prediction that nobody has rated, unless the prediction is out of date. */
+        post: operations["predictions_accept_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/recordings/{id}/": {
         parameters: {
             query?: never;
@@ -49,23 +66,6 @@ export interface paths {
         get: operations["recordings_retrieve"];
         put?: never;
         post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/recordings/{id}/accept/": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** @description Accept every segment that nobody has rated. */
-        post: operations["recordings_accept_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -435,6 +435,8 @@ export interface components {
             readonly can_rate: boolean;
             readonly can_record: boolean;
             readonly can_see_video: boolean;
+            /** Format: uuid */
+            prediction_id: string | null;
             status: (components["schemas"]["StatusEnum"] | components["schemas"]["NullEnum"]) | null;
             reason: string | null;
             /**
@@ -629,7 +631,7 @@ export interface operations {
             };
         };
     };
-    recordings_retrieve: {
+    predictions_accept_create: {
         parameters: {
             query?: never;
             header?: never;
@@ -650,7 +652,7 @@ export interface operations {
             };
         };
     };
-    recordings_accept_create: {
+    recordings_retrieve: {
         parameters: {
             query?: never;
             header?: never;

@@ -1,30 +1,36 @@
 /** Sends a rater's decisions in order, and keeps each one until the server has answered it. */
 
-import { acceptRecording, rateSegment } from "../api/client";
+import { acceptPrediction, rateSegment } from "../api/client";
 import { type ApiFailure, asFailure } from "../api/failure";
 import type { Rating, Recording } from "../api/types";
 import type { TabStorage } from "../ui/unsaved";
 
 export type Decision =
-  { kind: "rate"; segmentId: string; rating: Rating } | { kind: "accept-all"; recordingId: string };
+  { kind: "rate"; segmentId: string; rating: Rating } | { kind: "accept-all"; predictionId: string };
 
 export const RETRY_MS = 2000;
 
 export class Outbox {
   readonly pending: Decision[];
-  /** Why the last attempt failed. A refusal stays until the next decision, as that one is dropped. */
-  failure: ApiFailure | null = null;
+  #obstacle: ApiFailure | null = null;
+  #refusal: ApiFailure | null = null;
   #sending = false;
 
   constructor(
     private readonly storage: TabStorage<Decision[]>,
     private readonly onChange: (saved?: Recording) => void,
+    private readonly onRefusal: () => void,
   ) {
     this.pending = storage.read() ?? [];
   }
 
+  /** Why decisions wait, or else why one was dropped. A refusal stays until the rater's next decision. */
+  get failure(): ApiFailure | null {
+    return this.#obstacle ?? this.#refusal;
+  }
+
   add(decision: Decision): void {
-    if (this.failure?.kind === "refused") this.failure = null;
+    this.#refusal = null;
     this.pending.push(decision);
     this.storage.write(this.pending);
     this.onChange();
@@ -46,22 +52,26 @@ export class Outbox {
     let saved: Recording | undefined;
     try {
       saved = await send(decision);
-      if (this.failure?.kind !== "refused") this.failure = null;
     } catch (error) {
-      this.failure = asFailure(error);
+      const failure = asFailure(error);
+      if (failure.kind !== "refused") {
+        this.#obstacle = failure;
+        this.onChange();
+        return false;
+      }
+      this.#refusal = failure;
+      this.onRefusal();
     }
-    const answered = saved !== undefined || this.failure?.kind === "refused";
-    if (answered) {
-      this.pending.shift();
-      this.storage.write(this.pending);
-    }
+    this.#obstacle = null;
+    this.pending.shift();
+    this.storage.write(this.pending);
     this.onChange(saved);
-    return answered;
+    return true;
   }
 }
 
 function send(decision: Decision): Promise<Recording> {
   return decision.kind === "rate"
     ? rateSegment(decision.segmentId, decision.rating)
-    : acceptRecording(decision.recordingId);
+    : acceptPrediction(decision.predictionId);
 }

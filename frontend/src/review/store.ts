@@ -33,7 +33,12 @@ export class Store {
     storage: TabStorage<Decision[]>,
     private readonly onChange: () => void,
   ) {
-    this.outbox = new Outbox(storage, (saved) => (saved ? this.adopt(saved) : onChange()));
+    this.outbox = new Outbox(
+      storage,
+      (saved) => (saved ? this.adopt(saved) : onChange()),
+      // The cause may be a change that this page hasn't heard of.
+      () => void this.#refresh(),
+    );
   }
 
   start(): void {
@@ -42,9 +47,11 @@ export class Store {
   }
 
   get segments(): ShownSegment[] {
-    return this.recording.segments.map((segment) =>
-      this.outbox.pending.reduce(applied, { ...segment, unsaved: false }),
+    const { segments, prediction_id } = this.recording;
+    const decisions = this.outbox.pending.filter(
+      (decision) => decision.kind === "rate" || decision.predictionId === prediction_id,
     );
+    return segments.map((segment) => decisions.reduce(applied, { ...segment, unsaved: false }));
   }
 
   /** Rates a segment as it stands, but for the change. With no change, that accepts it. */
@@ -59,7 +66,8 @@ export class Store {
   }
 
   acceptAll(): void {
-    this.outbox.add({ kind: "accept-all", recordingId: this.recording.id });
+    const predictionId = this.recording.prediction_id;
+    if (predictionId) this.outbox.add({ kind: "accept-all", predictionId });
   }
 
   async retryJobs(): Promise<void> {

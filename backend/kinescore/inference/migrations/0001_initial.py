@@ -75,6 +75,7 @@ class Migration(migrations.Migration):
                 ("form", models.CharField(max_length=100)),
                 ("scorer", models.CharField(max_length=100)),
                 ("pose_model", models.CharField(max_length=200)),
+                ("people", models.JSONField(default=list)),
                 ("used_side_view", models.BooleanField()),
                 ("status", models.CharField(max_length=20)),
                 ("reason", models.TextField(blank=True)),

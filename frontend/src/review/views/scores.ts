@@ -19,7 +19,6 @@ export function scoresCard(store: Store): TemplateResult {
   const [main, ...others] = recording.task.measures;
   const anyScore = Object.values(recording.scores).some((value) => value !== null);
   const doubtful = segments.filter(isDoubtful).length;
-  // Accepting must never reach segments that arrive before anybody has seen them.
   const acceptable =
     recording.can_rate && !recording.outdated && segments.some(({ rated, unsaved }) => !rated && !unsaved);
   return html`
