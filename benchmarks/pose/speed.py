@@ -44,12 +44,12 @@ def batch() -> None:
 
 
 def memory() -> None:
-    print("| Clip | Seconds | Peak MB |\n|---|---|---|")
+    print("| Clip | Peak MB |\n|---|---|")
     for minutes in (1, 30):
         clip = replace(_MAIN, source="stances", seconds=60 * minutes)
         with TemporaryDirectory() as out:
             cost = kinescore([clip.make()], Path(out))
-        print(f"| {clip} | {cost.wall_s:.0f} | {cost.peak_mb:.0f} |", flush=True)
+        print(f"| {clip} | {cost.peak_mb:.0f} |", flush=True)
 
 
 def _race(name: str, videos: Sequence[Path], frames: int) -> None:

@@ -120,7 +120,7 @@ def test_a_refused_video_does_not_stop_a_batch(tmp_path, lift):
         ("score {cues} --task htks-2", "not a video"),
         ("score {lift} --task htks-2 --person 2", "no person 2"),
         ("score {lift} --task htks-2 --height-cm 1.2", "between 60 and 230 cm"),
-        ("pose {lift} --out {tmp}/missing/pose.npz", "Can't write"),
+        ("pose {lift} --out {tmp}/missing/pose.npz", "Can't make"),
         ("pose {lift} --out {lift}", "end in .npz"),
     ],
 )

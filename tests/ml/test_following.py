@@ -69,6 +69,12 @@ def test_two_alike_are_flagged(tmp_path, hold):
     assert "More than one person" in prediction.reason
 
 
+def test_an_adult_who_demonstrates_beside_a_child_who_waits_is_flagged(tmp_path, hold, still):
+    canvas = place(ROOM, still, x=230, floor_y=410, scale=0.95)
+    video = write(tmp_path / "shown.mp4", (adult(canvas, image, 450, 465) for image in hold), rate=15)
+    assert score_file(video, ON_LEFT_FOOT).prediction.status == "partial"
+
+
 def test_of_two_alike_the_one_who_does_the_task_is_followed(tmp_path, hold, still):
     canvas = child(ROOM, still, x=360)
     video = write(tmp_path / "waiting.mp4", (child(canvas, image, x=560) for image in hold), rate=15)

@@ -123,9 +123,15 @@ def test_without_the_feet_a_toe_touch_is_unseen_but_a_head_touch_stands():
 
 
 def test_cues_after_the_end_are_not_seen():
-    report = score(film(touch("toes")), (0.5, "head"), (3.7, "toes"), (9, "head"))
+    report = score(film([*touch("toes"), (1, None)]), (0.5, "head"), (3.3, "toes"), (9, "head"))
     assert outcomes(report) == [("toes", 2), (None, None), (None, None)]
-    assert "recording ends at 0:03" in report["reason"]
+    assert "recording ends at 0:04" in report["reason"]
+
+
+def test_no_touch_just_before_the_end_is_given_but_doubted():
+    report = score(film([(2, None)]), (0.5, "head"))
+    assert (outcomes(report), report["status"]) == ([("none", 0)], "partial")
+    assert report["segments"][0]["needs_review"]
 
 
 def test_without_cues_the_touches_are_given_but_no_points():

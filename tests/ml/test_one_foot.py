@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -104,3 +105,31 @@ def test_feet_out_of_the_picture_are_unscorable_and_not_zero():
     report = score(film(stand(5), Camera(image_size=(640, 350))))
     assert (report["status"], report["scores"]["hold_s"]) == ("unscorable", None)
     assert report["reason"] == "The feet are out of the picture from 0:00."
+
+
+def test_feet_behind_a_desk_are_unscorable_and_not_zero():
+    pose = film([(6, None)])
+    pose.confidence[:, 27:] = 0.05
+    report = score(pose)
+    assert (report["scores"]["hold_s"], report["reason"]) == (None, "The feet are hidden from 0:00.")
+
+
+def test_a_stretch_out_of_view_that_could_hold_more_leaves_the_band_open():
+    pose = hide(hide(film([*stand(2.5), (8, None)]), 4.5, 6.7), 7, 9.2)
+    report = score(pose)
+    assert report["scores"]["hold_s"] == pytest.approx(2.5, abs=0.2)
+    assert (report["status"], report["scores"]["band"]) == ("partial", None)
+
+
+def test_a_swaying_camera_is_no_hop():
+    pose = film(stand(6))
+    pose.image_xy[..., 1] += 6 * np.sin(2 * np.pi * 0.8 * pose.time_s)[:, None]
+    assert score(pose)["scores"]["hold_s"] == pytest.approx(6, abs=0.3)
+
+
+def test_a_picture_on_its_side_and_a_mere_moment_get_no_band():
+    lying = film(stand(6))
+    lying.image_xy[:] = lying.image_xy[..., ::-1].copy()
+    assert (score(lying)["status"], score(lying)["scores"]["hold_s"]) == ("unscorable", None)
+    moment = score(film([(1, None)]))
+    assert (moment["status"], moment["scores"]["band"]) == ("partial", None)

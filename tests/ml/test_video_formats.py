@@ -4,6 +4,7 @@ import av
 import numpy as np
 import pytest
 
+from kinescore_ml.pose.estimate import survey
 from kinescore_ml.scoring import score_file
 from kinescore_ml.tasks import get_task
 from kinescore_ml.video import pictures, probe, write_review_copy
@@ -29,6 +30,8 @@ KINDS = {
     "rgb.mov": "-c:v qtrle",
     "full-range-709.mp4": f"-vf {TO_709} {H264} -colorspace bt709 -color_range pc",
     "late-start.ts": f"{H264} -bf 2 -output_ts_offset 77",
+    "late-start.mkv": f"{H264} -output_ts_offset 20000",
+    "wrapping-clock.ts": f"{H264} -output_ts_offset 95441",
     "late-start.mp4": f"{H264} -output_ts_offset 3",
     "fragmented.mp4": f"{H264} -bf 2 -g 30 -movflags frag_keyframe+empty_moov",
     "interlaced.ts": "-vf fps=60,interlace=lowpass=0 -c:v mpeg2video -q:v 2 -flags +ildct+ilme",
@@ -128,3 +131,22 @@ def test_a_cut_off_file_is_refused_if_it_says_how_long_it_is(twin, tmp_path):
     else:
         assert twin.suffix == ".ts" or "no-duration" in twin.name
         assert seen_s < 3.4
+
+
+def test_a_large_avi_with_b_frames_keeps_every_frames_time(ffmpeg, clean, tmp_path):
+    ffmpeg("-i", clean, "-t 1 -vf scale=1280:960 -c:v mpeg4 -bf 2 -q:v 4", path := tmp_path / "large.avi")
+    assert survey(path).time_s == pytest.approx(np.arange(30) / 30)
+
+
+def test_a_picture_that_is_shown_again_is_no_damage(ffmpeg, tmp_path):
+    ffmpeg("-f lavfi -i testsrc=d=2:r=2 -vf fps=10 -c:v libtheora -q:v 2", path := tmp_path / "stills.ogv")
+    assert len(list(pictures(path))) >= 4
+
+
+def test_a_frame_of_another_shape_is_not_stretched(ffmpeg, clean, tmp_path):
+    ffmpeg("-i", clean, "-t 0.2", H264, tmp_path / "wide.ts")
+    ffmpeg("-i", clean, "-t 0.2 -vf crop=360:480", H264, "-output_ts_offset 0.2", tmp_path / "narrow.ts")
+    parts = [(tmp_path / name).read_bytes() for name in ("wide.ts", "narrow.ts")]
+    (path := tmp_path / "turned.ts").write_bytes(b"".join(parts))
+    first, *_, last = (picture.whole((640, 480))[:, 150:490].astype(int) for picture in pictures(path))
+    assert np.abs(first - last).mean() < 3

@@ -55,13 +55,15 @@ def choose_child(scene: Scene, performance: Performance) -> Choice:
             followed.append(other)
     rivals = [other for other in others if other not in followed]
 
+    def smaller(rival: int) -> bool:
+        """On the floor; or else in the picture, unless far off or clearly the taller on the floor."""
+        on_the_floor, in_picture = heights[rival] / heights[child], people[rival].size / people[child].size
+        return bool(on_the_floor < _SMALLER or (0.6 < in_picture < 0.9 and on_the_floor < 1 / _SMALLER))
+
     doubt = None
     if any(merit[child] - merit[rival] < _CLEAR_LEAD for rival in rivals):
         doubt = "More than one person in the picture could be the child."
-    elif any(
-        heights[rival] < _SMALLER * heights[child] and in_view_s[rival] > in_view_s[child] / 2
-        for rival in rivals
-    ):
+    elif any(smaller(rival) and in_view_s[rival] > in_view_s[child] / 2 for rival in rivals):
         doubt = "Somebody in the picture is smaller than the person who was followed."
     elif len(followed) > 1:
         change_s = sorted(people[one].spans_s[0][0] for one in followed)[1]

@@ -31,7 +31,7 @@ class Span(NamedTuple):
 
 
 class Filler:
-    """Works on a thread of its own, since following people from key frame to key frame needs nothing from it."""
+    """Works on a thread of its own, since following people between key frames needs nothing from it."""
 
     def __init__(self, runtime: Runtime, thread: Executor) -> None:
         self._runtime, self._thread = runtime, thread

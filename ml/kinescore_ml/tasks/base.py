@@ -63,6 +63,9 @@ class Segment:
     def unseen(cls, observation: Observation, evidence: str) -> Self:
         return cls(observation, None, True, evidence)
 
+    def flagged(self, why: str) -> Self:
+        return replace(self, needs_review=True, evidence=f"{self.evidence} {why}")
+
 
 @dataclass(frozen=True)
 class Prediction:

@@ -1,5 +1,7 @@
 """A pose as scorers measure it: in the picture's plane, in body heights, and knowing what was in view."""
 
+from functools import cached_property
+
 import numpy as np
 
 from kinescore_ml.pose import PoseSequence
@@ -11,10 +13,12 @@ from kinescore_ml.types import Floats, Mask
 from kinescore_ml.wording import clock
 
 MIN_FRAMES_A_SECOND = 10
-NOBODY = "Nobody was found in the picture. Check that the video shows the child."
+UPRIGHT = 0.22
+"""The least `Figure.trunk_height` of somebody who isn't bending."""
 
 _SCALE_WINDOW_S = 4.0
 _BLINK_S = 0.25
+_HIDDEN = 0.2
 _MAX_FRAME_GAP_S = 1.0
 
 
@@ -22,11 +26,12 @@ class Figure:
     """A camera measures across the picture much better than in depth, so contact is judged there."""
 
     def __init__(self, pose: PoseSequence) -> None:
-        """Somebody must be seen in the pose."""
+        """See `nothing_to_score` first."""
         self.pose = pose
         self.time_s = pose.time_s
         self.ends_s = np.append(pose.time_s[1:], pose.duration_s)
         """[T] When each frame gives way to the next."""
+        self._in_picture: dict[str, Mask] = {}
         seen = pose.seen
         self.seen = bridged(self.time_s, seen, _BLINK_S) & (self.ends_s - self.time_s < _MAX_FRAME_GAP_S)
 
@@ -58,8 +63,22 @@ class Figure:
 
     def in_picture(self, part: str) -> Mask:
         """[T] Whether at least one of the pair is inside the picture, if perhaps hidden."""
-        inside = np.asarray(within(self.pose.image_xy[:, pair(part)], self.pose.image_size).any(axis=1))
-        return np.asarray(bridged(self.time_s, inside, _BLINK_S) & self.seen)
+        if part not in self._in_picture:
+            inside = np.asarray(within(self.pose.image_xy[:, pair(part)], self.pose.image_size).any(axis=1))
+            self._in_picture[part] = bridged(self.time_s, inside, _BLINK_S) & self.seen
+        return self._in_picture[part]
+
+    @cached_property
+    def trunk_height(self) -> Floats:
+        """[T] Of the shoulders over the hips."""
+        return np.asarray((self.points("shoulder") - self.points("hip"))[..., 1].mean(axis=1))
+
+    @cached_property
+    def feet_hidden(self) -> Mask:
+        """[T] Inside the picture, but behind something other than the child's own bent body."""
+        visibility = np.max([self.confidence(part) for part in ("ankle", "foot_index")], axis=(0, 2))
+        hidden = (visibility < _HIDDEN) & (self.trunk_height > UPRIGHT) & self.in_picture("ankle")
+        return bridged(self.time_s, hidden, 4 * _BLINK_S)
 
     def above_floor(self, joint: str) -> Floats:
         """[T] In three dimensions, which tell a raised foot from one that is further away."""
@@ -76,18 +95,29 @@ class Figure:
 
     def first_absence(self, frames: slice, parts: dict[str, str], longer_than_s: float) -> str | None:
         """In words, when the child or one of the parts, given by joint and name, first goes missing."""
-        absences = [(~self.seen, "The child is not in view")]
+        seen = self.seen[frames]
+        absences = [(~seen, "The child is not in view"), (self.feet_hidden[frames], "The feet are hidden")]
         absences += [
-            (self.seen & ~self.in_picture(part), f"The {name} are out of the picture")
+            (seen & ~self.in_picture(part)[frames], f"The {name} are out of the picture")
             for part, name in parts.items()
         ]
         found = []
         for missing, words in absences:
-            for run in runs(missing[frames]):
+            for run in runs(missing):
                 run = slice(frames.start + run.start, frames.start + run.stop)
                 if self.seconds(run) > longer_than_s:
                     found.append((self.time_s[run.start], f"{words} from {clock(self.time_s[run.start])}."))
         return min(found)[1] if found else None
+
+
+def nothing_to_score(pose: PoseSequence) -> str | None:
+    """Why no `Figure` can be made of this pose, if none can."""
+    if not pose.seen.any():
+        return "Nobody was found in the picture. Check that the video shows the child."
+    legs = (pose.image_xy[:, pair("ankle")] - pose.image_xy[:, pair("hip")])[pose.seen].mean(axis=1)
+    if np.median(legs[:, 1] - np.abs(legs[:, 0]) / 2) < 0:
+        return "The child isn't upright in the picture. If the video lies on its side, turn it and try again."
+    return None
 
 
 def too_few_frames(pose: PoseSequence) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.tasks.base import NO_RESPONSE, Cue, Measure, Observation, Prediction, Segment, Task
-from kinescore_ml.tasks.figure import NOBODY, Figure, too_few_frames
+from kinescore_ml.tasks.figure import Figure, nothing_to_score, too_few_frames
 from kinescore_ml.tasks.reaches import JOLT_S, REACH, Reaches, Stop
 from kinescore_ml.tasks.signals import sureness
 from kinescore_ml.wording import clock
@@ -18,6 +18,7 @@ _REACTION_S = 0.1
 _STAYS_S = 1.5
 _IN_PASSING_S = 0.5
 _MIN_WINDOW_S = 1.0
+_AMPLE_WINDOW_S = 3.0
 _NO_CUES = "There are no cues, so the touches can't be given points. Score it again with its cues."
 
 
@@ -73,10 +74,11 @@ class Htks(Task):
     def _predict(self, pose: PoseSequence, cues: Sequence[Cue]) -> Prediction:
         ends_s = [*(cue.time_s for cue in cues[1:]), pose.duration_s]
         items = [
-            Observation(at, max(at, end), cue, None) for (at, cue), end in zip(cues, ends_s, strict=False)
+            Observation(at, max(at, min(end, pose.duration_s)), cue, None)
+            for (at, cue), end in zip(cues, ends_s, strict=False)
         ]
-        if not pose.seen.any():
-            return Prediction.of([Segment.unseen(item, "Nobody is in view.") for item in items], [NOBODY])
+        if reason := nothing_to_score(pose):
+            return Prediction.of([Segment.unseen(item, reason) for item in items], [reason])
 
         figure = Figure(pose)
         reaches = Reaches(figure)
@@ -84,7 +86,7 @@ class Htks(Task):
         if not cues:
             touches = [_uncued(stop) for stop in stops if stop.touched]
             return Prediction("partial", _NO_CUES, tuple(touches))
-        read = [self._read(figure, item, stops, of_each_hand) for item in items]
+        read = [self._read(figure, item, _within(item, stops), _within(item, of_each_hand)) for item in items]
         prediction = Prediction.of([segment for segment, _ in read], [problem for _, problem in read])
         return prediction.doubted(too_few_frames(pose))
 
@@ -99,25 +101,28 @@ class Htks(Task):
                 segment = Segment.judged(single.observation, 0.5, f"With one hand only. {single.evidence}")
         touched = segment.observation.observed != NO_RESPONSE
 
-        if not touched and figure.pose.duration_s - item.start_s < _MIN_WINDOW_S:
-            ended = f"The recording ends at {clock(figure.pose.duration_s)}, before the last response."
-            return Segment.unseen(item, "The recording has ended."), ended
+        left_s = figure.pose.duration_s - item.start_s
+        if not touched and left_s < _AMPLE_WINDOW_S:
+            ended = f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last cue."
+            # A clip that is short altogether still says what it shows; one that was stopped early doesn't.
+            if left_s < (2 * _MIN_WINDOW_S if item.start_s > _MIN_WINDOW_S else _MIN_WINDOW_S):
+                return Segment.unseen(item, ended), ended
+            return segment.flagged(ended), ended
+        if item.end_s - item.start_s < _MIN_WINDOW_S:
+            segment = segment.flagged("There is less than a second to respond: is a cue's time wrong?")
         frames = figure.frames(item.start_s, item.end_s)
         problem = figure.first_absence(frames, {"ear": "ears", "wrist": "hands", "ankle": "feet"}, 0.4)
         if not problem:
             return segment, None
         # A touch in view stands, unless the hands may have gone on to another out of view.
         hands_unseen_s = (figure.ends_s - figure.time_s)[frames][~figure.in_picture("wrist")[frames]].sum()
-        stooped = any(stop.effort < -1 for stop in _within(item, stops))
-        held = any(
-            _is_held(stop) and stop.touched == segment.observation.observed for stop in _within(item, stops)
-        )
+        stooped = any(stop.effort < -1 for stop in stops)
+        held = any(_is_held(stop) and stop.touched == segment.observation.observed for stop in stops)
         if (hands_unseen_s > 0.4 and not held) or (stooped and not touched):
             return Segment.unseen(item, problem), problem
-        return replace(segment, needs_review=True, evidence=f"{segment.evidence} {problem}"), problem
+        return segment.flagged(problem), problem
 
     def _response(self, item: Observation, stops: Sequence[Stop]) -> Segment:
-        stops = _within(item, stops)
         moves = [stop for stop in stops if stop.start_s > item.start_s + _REACTION_S]
         touches = [stop for stop in moves if stop.touched]
         if not touches:

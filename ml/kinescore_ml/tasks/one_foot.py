@@ -7,9 +7,9 @@ from typing import Any
 
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.tasks.base import NO_RESPONSE, Cue, Measure, Observation, Prediction, Segment, Task
-from kinescore_ml.tasks.figure import NOBODY, Figure, too_few_frames
-from kinescore_ml.tasks.signals import sureness
-from kinescore_ml.tasks.stances import SIDES, Stance, stances_on
+from kinescore_ml.tasks.figure import Figure, nothing_to_score, too_few_frames
+from kinescore_ml.tasks.signals import bridged, runs, sureness
+from kinescore_ml.tasks.stances import SIDES, Stance, feet_visible, stances_on
 from kinescore_ml.wording import clock
 
 HOLD, OTHER_FOOT = "hold", "other_foot"
@@ -17,6 +17,8 @@ BRACED, CUT_SHORT = "braced", "cut_short"
 
 _MAX_SEGMENTS = 5
 _AN_ATTEMPT_S = 2.0
+_A_GLIMPSE_S = 0.6
+_NEEDED = {"ankle": "feet", "hip": "hips"}
 
 
 class OneFoot(Task):
@@ -70,42 +72,58 @@ class OneFoot(Task):
 
     def _predict(self, pose: PoseSequence, cues: Sequence[Cue]) -> Prediction:
         whole = Observation(0.0, pose.duration_s, None, None)
-        if not pose.seen.any():
-            return Prediction.of([Segment.unseen(whole, "Nobody is in view.")], [NOBODY])
+        if reason := nothing_to_score(pose):
+            return Prediction.of([Segment.unseen(whole, reason)], [reason])
         figure = Figure(pose)
-        segments = self._longest(figure, self._side, HOLD)[:_MAX_SEGMENTS]
-        # A step into or out of the recording is no attempt that was cut short.
-        segments[1:] = [
-            at
-            for at in segments[1:]
-            if CUT_SHORT not in at.observation.qualities or _seconds(at.observation) > 1
-        ]
-        best_s = _seconds(segments[0].observation) if segments else 0
-        absence = figure.first_absence(slice(0, len(pose.time_s)), {"ankle": "feet", "hip": "hips"}, 0.25)
-        # Walking in before the task, or off after it, hides nothing that could have been the longest hold.
-        hidden = figure.first_absence(
-            slice(0, len(pose.time_s)), {"ankle": "feet", "hip": "hips"}, max(best_s, 0.25)
-        )
-        problem = None
-        if best_s < self._full_s:
-            cut = [at.observation for at in segments if CUT_SHORT in at.observation.qualities]
-            problem = (absence or _at_an_end(cut[0])) if cut else hidden
+        stances = _longest_first(figure, self._side)
+        if not stances and feet_visible(figure).mean() < 0.5:
+            reason = figure.first_absence(slice(0, len(pose.time_s)), _NEEDED, 0)
+            return Prediction.of([Segment.unseen(whole, "The feet can't be seen.")], [reason])
 
+        segments = [_segment(figure, stance, self._side, HOLD) for stance in stances[:_MAX_SEGMENTS]]
+        best_s = figure.seconds(stances[0].frames) if stances else 0
+        unknown, problem = _room_for_a_longer_hold(figure, stances) if best_s < self._full_s else (None, None)
         if not segments:
-            if (figure.in_picture("ankle") & figure.in_picture("hip")).mean() < 0.5:
-                return Prediction.of([Segment.unseen(whole, "The feet can't be seen.")], [absence or NOBODY])
             none = replace(whole, observed=NO_RESPONSE, qualities=frozenset([CUT_SHORT] if problem else []))
             segments = [Segment.judged(none, 0.9, f"The {self._other_side} foot was not seen to lift.")]
-        for other in self._longest(figure, self._other_side, OTHER_FOOT)[:1]:
-            if _seconds(other.observation) > max(best_s, _AN_ATTEMPT_S):
-                evidence = f"{other.evidence} Is it the wrong foot, or a mirrored picture?"
-                segments.append(replace(other, needs_review=True, evidence=evidence))
+        elif unknown and not any(CUT_SHORT in at.observation.qualities for at in segments):
+            segments.append(Segment.unseen(unknown, "A longer hold may have been missed here."))
+        for other in _longest_first(figure, self._other_side)[:1]:
+            if figure.seconds(other.frames) > max(best_s, _AN_ATTEMPT_S):
+                segment = _segment(figure, other, self._other_side, OTHER_FOOT)
+                segments.append(segment.flagged("Is it the wrong foot, or a mirrored picture?"))
         segments.sort(key=lambda segment: segment.observation.start_s)
         return Prediction.of(segments, []).doubted(problem).doubted(too_few_frames(pose))
 
-    def _longest(self, figure: Figure, side: str, observed: str) -> list[Segment]:
-        stances = sorted(stances_on(figure, side), key=lambda stance: -figure.seconds(stance.frames))
-        return [_segment(figure, stance, side, observed) for stance in stances]
+
+def _longest_first(figure: Figure, side: str) -> list[Stance]:
+    stances = sorted(stances_on(figure, side), key=lambda stance: -figure.seconds(stance.frames))
+    # A step into or out of the picture is no attempt that was cut short.
+    return stances[:1] + [at for at in stances[1:] if not at.cut_short or figure.seconds(at.frames) > 1]
+
+
+def _room_for_a_longer_hold(
+    figure: Figure, stances: Sequence[Stance]
+) -> tuple[Observation | None, str | None]:
+    """A stretch in which the child wasn't seen to stand on both feet, and what kept it from being seen."""
+    best_s = figure.seconds(stances[0].frames) if stances else 0
+    unknown = ~feet_visible(figure)
+    for stance in stances:
+        unknown[stance.frames] |= stance.cut_short
+    for run in runs(bridged(figure.time_s, unknown, _A_GLIMPSE_S)):
+        absence = figure.first_absence(run, _NEEDED, 0)
+        if absence and figure.seconds(run) > max(best_s, 0.25):
+            start_s = float(figure.time_s[run.start])
+            return Observation(start_s, start_s + figure.seconds(run), None, None), absence
+
+    ends = f"The recording ends at {clock(figure.pose.duration_s)}"
+    for stance in stances:
+        if stance.frames.start == 0:
+            return None, "The foot is already up when the recording begins. Start filming before it lifts."
+        if stance.frames.stop == len(figure.time_s):
+            return None, f"{ends} with the foot still up. Film until it comes down."
+    too_short = not stances and figure.pose.duration_s < _AN_ATTEMPT_S
+    return None, f"{ends}, before there was time to try." if too_short else None
 
 
 def _segment(figure: Figure, stance: Stance, side: str, observed: str) -> Segment:
@@ -129,12 +147,6 @@ def _segment(figure: Figure, stance: Stance, side: str, observed: str) -> Segmen
         doubt = "It may be standing behind the other instead."
         return Segment.judged(observation, min(confidence, 0.7), f"{evidence} {doubt}")
     return Segment.judged(observation, confidence, evidence)
-
-
-def _at_an_end(hold: Observation) -> str:
-    if hold.start_s == 0:
-        return "The foot is already up when the recording begins. Start filming before it lifts."
-    return f"The recording ends at {clock(hold.end_s)} with the foot still up. Film until it comes down."
 
 
 def _seconds(observation: Observation) -> float:

@@ -10,9 +10,9 @@ from itertools import pairwise
 import numpy as np
 
 from kinescore_ml.pose.smoothing import running_median
-from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.tasks.figure import UPRIGHT, Figure
 from kinescore_ml.tasks.signals import runs, turning_points, velocity
-from kinescore_ml.types import Floats, Mask
+from kinescore_ml.types import Floats
 
 REACH = {"head": 0.12, "shoulders": 0.10, "knees": 0.115, "toes": 0.135}
 """How near the middle of the hand comes to each part's joint in a touch. All lengths are in body heights."""
@@ -28,8 +28,6 @@ _PAUSE_SPEED = 0.22
 """As a share of the top speed before it, and after it."""
 _RAISED = 0.3
 """As a share of the way from the hips to the shoulders."""
-_UPRIGHT = 0.22
-"""The least height of the shoulders over the hips."""
 _STOOPED = 0.055
 
 
@@ -92,9 +90,8 @@ class Reaches:
                 frames = slice(seen.start + halt.start, seen.start + halt.stop)
                 typical = np.percentile(distances[frames], 35, axis=0)
                 first, second = np.argsort(typical)[:2]
-                near = distances[:, first] < typical[first] + _CONTACT
-                near[frames] |= distances[frames, first] < 1
-                contact = _around(frames, seen, near) if typical[first] < 1 else frames
+                touch = typical[first] < 1
+                contact = _contact(frames, seen, distances[:, first], typical[first]) if touch else frames
                 stop = Stop(
                     start_s=float(figure.time_s[contact.start]),
                     end_s=float(figure.ends_s[contact.stop - 1]),
@@ -142,13 +139,13 @@ def _without_jolts(stops: list[Stop]) -> list[Stop]:
     ]
 
 
-def _around(frames: slice, within: slice, near: Mask) -> slice:
-    """From the first to the last frame of the near stretches that meet these frames."""
-    hits = frames.start + np.flatnonzero(near[frames])
+def _contact(halt: slice, within: slice, distance: Floats, typical: float) -> slice:
+    """The frames of a halt that are in reach of a part, and those next to them that are nearly as close."""
+    hits = halt.start + np.flatnonzero(distance[halt] < 1)
     start, stop = int(hits[0]), int(hits[-1]) + 1
-    while start > within.start and near[start - 1]:
+    while start > within.start and distance[start - 1] < typical + _CONTACT:
         start -= 1
-    while stop < within.stop and near[stop]:
+    while stop < within.stop and distance[stop] < typical + _CONTACT:
         stop += 1
     return slice(start, stop)
 
@@ -159,7 +156,7 @@ def _distances(figure: Figure, hands: Floats) -> Floats:
     head = ears + 0.03 * (ears - neck) / (np.linalg.norm(ears - neck, axis=2, keepdims=True) + 1e-6)
     toes = (2 * figure.points("foot_index") + figure.points("ankle")) / 3
     # A deep bend hides the legs, and the network may then put the feet anywhere. They are where they stood.
-    upright = figure.seen & (neck[:, 0, 1] - figure.points("hip")[..., 1].mean(axis=1) > _UPRIGHT)
+    upright = figure.seen & (figure.trunk_height > UPRIGHT)
     if upright.any():
         stood = np.apply_along_axis(
             lambda axis: np.interp(figure.time_s, figure.time_s[upright], axis[upright]), 0, toes

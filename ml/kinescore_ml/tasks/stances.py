@@ -22,8 +22,9 @@ _STILL_A_SECOND = 0.3
 _LIFTING_A_SECOND = 0.15
 _STANDING_S = 0.4
 _HOP = 0.022
+_HOPPING_A_SECOND = 0.22
 _BRACED = 0.045
-_UPRIGHT = 0.1
+_BENT_DOUBLE = 0.1
 """Shoulders lower over the hips than this mean a deep bend, in which hands and feet get confused."""
 _MIN_S = 0.25
 
@@ -43,10 +44,14 @@ class Stance:
     """Its start or its end is out of sight."""
 
 
+def feet_visible(figure: Figure) -> Mask:
+    return np.asarray(figure.in_picture("ankle") & figure.in_picture("hip") & ~figure.feet_hidden)
+
+
 def stances_on(figure: Figure, side: str) -> list[Stance]:
     feet = _Feet(figure, side)
     hopping, braced, swinging = feet.hopping(), feet.braced(), feet.swinging()
-    bent_double = figure.points("shoulder")[..., 1].mean(axis=1) < feet.hips[:, 1] + _UPRIGHT
+    bent_double = figure.trunk_height < _BENT_DOUBLE
     free = feet.visible & ~hopping
     hidden = np.pad(~feet.visible, 1, constant_values=True)
     return [
@@ -72,7 +77,7 @@ class _Feet:
     def __init__(self, figure: Figure, side: str) -> None:
         self._figure = figure
         self._standing, self._free = SIDES.index(side), 1 - SIDES.index(side)
-        self.visible = figure.in_picture("ankle") & figure.in_picture("hip")
+        self.visible = feet_visible(figure)
         self.hips = figure.points("hip").mean(axis=1)
         ankles, heels, toes = (figure.points(part) for part in ("ankle", "heel", "foot_index"))
         self._middles = (ankles + heels + toes) / 3
@@ -93,6 +98,8 @@ class _Feet:
 
     def down(self) -> Mask:
         down = (self.lift < _TOUCHING) & (self._across < _SLIDING_A_SECOND)
+        for run in runs(down):  # A foot that is held low dips this far by noise alone.
+            down[run] = self._figure.seconds(run) > _MIN_S / 2 or self.lift[run].min() < _TOUCHING / 2
         if self._floor is None:  # The feet never stood side by side. Depth is a poor guide, but the only one.
             return np.asarray(down | self.further_off)
         # A foot may land a little behind where it stood. It has, if it stays far below its height in a hold.
@@ -108,7 +115,11 @@ class _Feet:
             height - running_median(self._figure.time_s, height, 1.2)
             for height in (self._middles[:, self._standing, 1], self.hips[:, 1])
         )
-        return np.asarray((foot > _HOP) & (hips > _HOP / 2))
+        hopping = np.asarray((foot > _HOP) & (hips > _HOP / 2))
+        speed = np.abs(velocity(self._figure.time_s, foot))
+        for run in runs(hopping):  # A camera that is held by hand moves the child too, but slowly.
+            hopping[run] = speed[max(run.start - 1, 0) : run.stop + 1].max() > _HOPPING_A_SECOND
+        return hopping
 
     def swinging(self) -> Mask:
         """Where the foot that should be standing is on its way somewhere."""

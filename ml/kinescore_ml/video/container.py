@@ -41,6 +41,11 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         yield container, track
 
 
+def has_slots_for_times(container: InputContainer) -> bool:
+    """AVI stores no times for display. Its frames, once decoded and in order, take the packets' slots."""
+    return container.format.name == "avi"
+
+
 def _open(path: Path) -> InputContainer:
     try:
         size = path.stat().st_size

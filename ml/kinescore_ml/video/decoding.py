@@ -14,7 +14,7 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from kinescore_ml.errors import BadInputError
-from kinescore_ml.video.container import MAX_PIXELS, NOT_VIDEO, Packets, open_video
+from kinescore_ml.video.container import MAX_PIXELS, NOT_VIDEO, Packets, has_slots_for_times, open_video
 from kinescore_ml.video.picture import Display, Picture
 from kinescore_ml.video.thinning import Thinning
 from kinescore_ml.wording import clock
@@ -29,8 +29,8 @@ _THREADS = 8  # Also on few cores: each holds a frame, so decoding runs ahead wh
 def pictures(path: Path, spared_s: MutableSequence[float] | None = None) -> Generator[Picture, None, None]:
     """Every displayed frame, in order.
 
-    Given `spared_s`, a large video is decoded only as far as following a body needs. Single frames may then be
-    left out, and their times are added to it.
+    Given `spared_s`, a large video is decoded only as far as following a body needs. Single frames may
+    then be left out, and their times are added to it.
     """
     with open_video(path) as (container, track):
         track.thread_type = "AUTO"
@@ -45,6 +45,7 @@ def decode(
 ) -> Iterator[Picture]:
     track.codec_context.options["max_pixels"] = str(MAX_PIXELS)
     tick, start, thinning = track.time_base or Fraction(1), 0, None
+    in_slots = has_slots_for_times(container)
 
     def packets() -> Packets:
         for packet in container.demux(track):
@@ -55,7 +56,7 @@ def decode(
                 spared_s.extend([time_s] * spare)
             yield packet
 
-    frames = _frames(packets(), track, in_slots=container.format.name == "avi")
+    frames = _frames(packets(), track, in_slots=in_slots)
     first = next(frames, None)
     if first is None:
         raise BadInputError(NOT_VIDEO.format("none of its frames can be decoded"))
@@ -65,7 +66,7 @@ def decode(
     frames = chain([first], frames)
     if first.interlaced_frame:
         frames = _deinterlaced(frames, track)
-    elif first.width * first.height >= _PIXELS_WORTH_SPARING and track.average_rate:
+    elif first.width * first.height >= _PIXELS_WORTH_SPARING and track.average_rate and not in_slots:
         thinning = Thinning(1 / float(track.average_rate))
 
     last_s = -1.0
@@ -73,7 +74,7 @@ def decode(
         for frame in frames:
             time_s = float((frame.pts or 0) * (frame.time_base or 0) - start * tick)
             if time_s > last_s:  # Of two frames with one time, only one is ever displayed.
-                yield Picture(last_s := time_s, _as(layout, frame), display)
+                yield Picture(last_s := time_s, _as(layout, frame), display.fitting(frame))
             elif time_s < last_s - _MAX_STEP_BACK_S:
                 raise BadInputError(
                     f"The video's clock jumps back at {clock(last_s)}, as when files are joined. "
@@ -86,7 +87,7 @@ def decode(
 
 
 def _is_finely_coded(track: VideoStream) -> bool:
-    """Whether smoothing the edges of blocks, a fifth of the work, would change nothing that a network sees."""
+    """Whether smoothing the edges of blocks, a fifth of the work, changes nothing that a network sees."""
     pixels = track.width * track.height
     bits_a_pixel = (track.bit_rate or 0) / (pixels * (track.average_rate or 1) or 1)
     return track.codec_context.name == "h264" and pixels >= 1920 * 1080 and bits_a_pixel > _FINE_BITS_A_PIXEL
@@ -99,10 +100,11 @@ def _as(layout: str, frame: VideoFrame) -> VideoFrame:
 
 
 def _frames(packets: Packets, track: VideoStream, *, in_slots: bool) -> Iterator[VideoFrame]:
-    # AVI stores no times for display: the frames, once the decoder has put them in order, take the slots.
     slots: deque[int | None] | None = deque() if in_slots else None
     started = False
     for packet in packets:
+        if not packet.size and packet.dts is not None:
+            continue  # This shows the last picture again; to the decoder it would mean the end.
         try:
             frames = packet.decode()
         except av.FFmpegError:

@@ -1,5 +1,6 @@
 """A quick look at a whole file, which decodes one frame: is it a video, all there, and within the limits?"""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from av.video.stream import VideoStream
 
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.types import Floats
-from kinescore_ml.video.container import CUT_OFF, NOT_VIDEO, open_video
+from kinescore_ml.video.container import CUT_OFF, NOT_VIDEO, has_slots_for_times, open_video
 from kinescore_ml.video.decoding import decode
 from kinescore_ml.wording import clock
 
@@ -35,7 +36,9 @@ class VideoInfo:
 
 def probe(path: Path) -> VideoInfo:
     with open_video(path) as (container, track):
-        if (container.duration or 0) / av.time_base > MAX_DURATION_S or track.frames > MAX_FRAMES:
+        # Some formats count their duration from zero, and others from their first frame.
+        least_s = ((container.duration or 0) - max(container.start_time or 0, 0)) / av.time_base
+        if least_s > MAX_DURATION_S or track.frames > MAX_FRAMES:
             raise BadInputError(_TOO_LONG)
         try:
             stamps_s = _stamps(container, track)
@@ -55,9 +58,9 @@ def probe(path: Path) -> VideoInfo:
 
 def _stamps(container: InputContainer, track: VideoStream) -> list[float]:
     """The displayed frames' times. Reading to the end also shows whether the end is there."""
-    stamps_s, end_s, torn = [], 0.0, False
+    stamps_s, end_s, torn = [], -math.inf, False
     for packet in container.demux():
-        stamp = packet.dts if packet.pts is None or container.format.name == "avi" else packet.pts
+        stamp = packet.dts if packet.pts is None or has_slots_for_times(container) else packet.pts
         if stamp is None:
             continue
         end_s = max(end_s, float((stamp + (packet.duration or 0)) * packet.time_base))
@@ -69,7 +72,9 @@ def _stamps(container: InputContainer, track: VideoStream) -> list[float]:
 
     index = track.index_entries
     indexed_past_end = len(index) > 0 and index[-1].pos + index[-1].size > (container.size or 0)
-    promised_s = (container.duration or 0) / av.time_base
+    promised_s = ((container.duration or 0) + min(container.start_time or 0, 0)) / av.time_base
     if torn or indexed_past_end or end_s < promised_s - _MAX_SHORTFALL_S:
-        raise BadInputError(CUT_OFF.format(f"it breaks off at {clock(end_s - min(stamps_s, default=0))}"))
+        raise BadInputError(
+            CUT_OFF.format(f"it breaks off at {clock(max(stamps_s, default=0) - min(stamps_s, default=0))}")
+        )
     return stamps_s

@@ -1,6 +1,6 @@
 """One decoded frame, addressed as it is displayed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -23,6 +23,7 @@ class Display:
     to_stored: Floats
     """[2, 3] From displayed pixels to shares of the stored picture's width and height."""
     colours: Colours
+    stored_aspect: float
 
     @classmethod
     def of(cls, track: VideoStream, frame: VideoFrame) -> Self:
@@ -35,7 +36,17 @@ class Display:
         width, height = np.abs(turn @ [square_width, frame.height]).astype(int).tolist()
         linear = turn.T / [width, height]
         to_stored = np.column_stack([linear, 0.5 - linear @ [width / 2, height / 2]])
-        return cls(width, height, to_stored, Colours.of(frame))
+        return cls(width, height, to_stored, Colours.of(frame), frame.width / frame.height)
+
+    def fitting(self, frame: VideoFrame) -> Self:
+        """A frame of another shape, as when a phone is turned while a browser records, gets bars."""
+        wider = frame.width / frame.height / self.stored_aspect
+        if abs(wider - 1) < 0.02:
+            return self
+        middle = np.array([0, 0, 0.5])
+        return replace(
+            self, to_stored=middle + (self.to_stored - middle) * np.maximum([[1 / wider], [wider]], 1)
+        )
 
 
 @dataclass(frozen=True, eq=False)

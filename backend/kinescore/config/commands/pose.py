@@ -44,7 +44,7 @@ def run(*, videos: Sequence[Path], out: Path, hands: bool, **about_the_child: Un
                     pose.save(file)
                 draft.replace(target)
         except OSError as error:
-            raise BadInputError(f"Can't write {target}: {error.strerror}.") from error
+            raise BadInputError(f"Can't make {target}: {error.strerror}.") from error
         return (
             f"A body is in view in {pose.seen.sum()} of {len(pose.seen)} frames. {pose.doubt or ''}".strip()
         )
