@@ -7,7 +7,8 @@ from django.core.management import call_command
 
 
 def test_the_api_document_is_valid_and_has_no_warnings():
-    call_command("spectacular", "--validate", "--fail-on-warn", stdout=io.StringIO())
+    call_command("spectacular", "--validate", "--fail-on-warn", stdout=(document := io.StringIO()))
+    assert "/api/recordings/{id}/" in document.getvalue()
 
 
 def test_the_migrations_match_the_models(db):

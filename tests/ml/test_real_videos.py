@@ -91,3 +91,20 @@ def test_the_man_on_the_beam_is_followed_and_not_those_who_watch(shared_data, fi
     feet_apart = np.abs(np.diff(pose.image_xy[:, pair("ankle"), 0]))
     assert pose.seen.all()
     assert feet_apart.max() > 200  # Only he swings a leg out.
+
+
+def test_each_clip_of_one_person_has_one_who_is_followed_throughout(shared_data, labels):
+    files = [name for name, entry in labels.items() if entry["truth"].get("people") == 1]
+    with_a_body = [name for name in files if not name.startswith("hand_gestures")] + [
+        "beam_cam3.mp4",
+        "beam_cam4.mp4",
+    ]
+    assert len(with_a_body) > 10
+    for name in with_a_body:
+        scene, truth = survey(shared_data / "video" / name), labels[name]["truth"]
+        assert len(scene.people) == 1, name
+        pose = scene.pose([0])
+        for start_s, end_s in truth.get("nobody_in_view_s", []):
+            assert not pose.seen[(pose.time_s > start_s + 0.4) & (pose.time_s < end_s)].any(), name
+        if not {"nobody_in_view_s", "person_in_view_s"} & set(truth):
+            assert pose.seen.mean() > 0.95, name

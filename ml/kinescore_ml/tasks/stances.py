@@ -19,7 +19,7 @@ _MAX_DEPTH = 0.16
 _MAX_STRADDLE = 0.3
 _SLIDING_A_SECOND = 0.5
 _STILL_A_SECOND = 0.3
-_LIFTING_A_SECOND = 0.15
+_LIFTING_A_SECOND = 0.11
 _STANDING_S = 0.4
 _HOP = 0.022
 _HOPPING_A_SECOND = 0.22
@@ -153,7 +153,7 @@ def _with_edges(time_s: Floats, lift: Floats, off: Mask, allowed: Mask) -> Mask:
                 slope = (lift[frame - step] - lift[frame + step]) / abs(
                     time_s[frame - step] - time_s[frame + step]
                 )
-                if not _TOUCHING / 2 < lift[frame] < _TOUCHING or slope < _LIFTING_A_SECOND:
+                if not _TOUCHING / 3 < lift[frame] < _TOUCHING or slope < _LIFTING_A_SECOND:
                     break
                 off[frame] = True
                 frame += step

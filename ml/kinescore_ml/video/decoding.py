@@ -34,7 +34,7 @@ def pictures(path: Path, spared_s: MutableSequence[float] | None = None) -> Gene
     """
     with open_video(path) as (container, track):
         track.thread_type = "AUTO"
-        track.thread_count = _THREADS
+        track.thread_count = _THREADS if track.width * track.height <= 1920 * 1088 else _THREADS // 2
         if spared_s is not None and _is_finely_coded(track):
             track.codec_context.options["skip_loop_filter"] = "all"
         yield from decode(container, track, spared_s)

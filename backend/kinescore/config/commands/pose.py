@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
@@ -14,8 +15,11 @@ from kinescore.config.commands.videos import HintOptions, hints_from, progress_l
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.hands import add_hands
 from kinescore_ml.pose.estimate import estimate_pose
+from kinescore_ml.video.container import open_video
 
 _MAX_AT_ONCE = 4
+_PIXELS_AT_ONCE = 2 * 1920 * 1088
+"""Keeps a batch under 1 GB of memory."""
 
 
 def run(*, videos: Sequence[Path], out: Path, hands: bool, **about_the_child: Unpack[HintOptions]) -> None:
@@ -49,7 +53,7 @@ def run(*, videos: Sequence[Path], out: Path, hands: bool, **about_the_child: Un
             f"A body is in view in {pose.seen.sum()} of {len(pose.seen)} frames. {pose.doubt or ''}".strip()
         )
 
-    with progress_line() as show, ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_AT_ONCE)) as pool:
+    with progress_line() as show, ThreadPoolExecutor(_at_once(videos)) as pool:
         jobs = [pool.submit(write, index) for index in range(len(videos))]
         try:
             wait(jobs)
@@ -65,6 +69,14 @@ def run(*, videos: Sequence[Path], out: Path, hands: bool, **about_the_child: Un
             refusals.append(f"{video}: {refusal}")
     if refusals:
         raise BadInputError("\n".join(refusals))
+
+
+def _at_once(videos: Sequence[Path]) -> int:
+    largest = _PIXELS_AT_ONCE // _MAX_AT_ONCE
+    for video in videos:
+        with suppress(BadInputError), open_video(video) as (_, track):  # It is refused when its turn comes.
+            largest = max(largest, track.width * track.height)
+    return max(1, min(os.cpu_count() or 1, _PIXELS_AT_ONCE // largest))
 
 
 def _targets(videos: Sequence[Path], out: Path) -> list[Path]:
