@@ -86,9 +86,8 @@ def front_of(recording):
 
 def id_for(route, recording):
     """The id that a route to one of a recording's parts takes."""
-    if route in ("api-pose", "api-pose-frames"):
-        return front_of(recording).pose.pk
-    return front_of(recording).pk if route in ("video", "api-boxes") else recording.pk
+    of_a_view = ("video", "api-boxes", "api-pose", "api-pose-frames")
+    return front_of(recording).pk if route in of_a_view else recording.pk
 
 
 def run_jobs():

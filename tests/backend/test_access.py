@@ -53,8 +53,8 @@ TABLE = [
     ("api-check-upload",  "session",     "post", 400, 400, 403, 403, 404, 403),
     ("api-upload",        "session",     "post", 400, 400, 403, 403, 404, 403),
     ("api-recording",     "recording",   "get",  200, 200, 200, 200, 404, 403),
-    ("api-pose",          "pose",        "get",  200, 200, 200, 200, 404, 403),
-    ("api-pose-frames",   "pose",        "get",  200, 200, 200, 200, 404, 403),
+    ("api-pose",          "view",        "get",  200, 200, 200, 200, 404, 403),
+    ("api-pose-frames",   "view",        "get",  200, 200, 200, 200, 404, 403),
     ("api-accept",        "prediction",  "post", 200, 200, 200, 403, 404, 403),
     ("api-retry",         "recording",   "post", 200, 200, 200, 403, 404, 403),
     ("api-rate",          "segment",     "post", 400, 400, 400, 403, 404, 403),
@@ -86,7 +86,6 @@ def url_of(scored):
         "recording": scored.pk,
         "view": front_of(scored).pk,
         "side": scored.views.create(angle="side", duration_s=3, width=160, height=120).pk,
-        "pose": front_of(scored).pose.pk,
         "prediction": scored.prediction.pk,
         "segment": scored.prediction.segments.first().pk,
     }

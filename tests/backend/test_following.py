@@ -126,3 +126,11 @@ def test_the_sessions_height_sizes_the_skeleton(recording, lead, read):
 
     assert nose_m(100) / nose_m(140) == pytest.approx(100 / 140, abs=0.01)
     assert read(recording)["changes"][0]["what"] == "Set the child's height to 140 cm"
+
+
+def test_a_page_that_is_a_moment_behind_still_gets_the_pose(recording, lead, read):
+    earlier = read(recording)["views"][0]["pose_url"]
+    lead.post(reverse("edit-height", args=[recording.session_id]), {"height_cm": 120})
+    run_jobs()
+    assert read(recording)["views"][0]["pose_url"] != earlier
+    assert lead.get(lead.get(earlier).json()["frames_url"]).status_code == 200

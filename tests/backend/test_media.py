@@ -57,7 +57,7 @@ def test_what_is_not_made_yet_is_not_found(route, queued, lead):
 
 
 def test_the_pose_arrives_as_frames_of_joints_with_gaps_as_nan(scored, lead):
-    pose = lead.get(reverse("api-pose", args=[front_of(scored).pose.pk])).json()
+    pose = lead.get(reverse("api-pose", args=[front_of(scored).pk])).json()
     data = lead.get(pose["frames_url"], headers={"Accept": "application/octet-stream"}).content
     frames = np.frombuffer(data, "<f4").reshape(len(pose["time_s"]), len(pose["joints"]), 6)
     assert frames[0, 1].tolist() == [6, 7, 8, 9, 10, 11]

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from uuid import UUID
 
 import numpy as np
@@ -16,7 +17,6 @@ from kinescore.assessments.selectors import find_view
 from kinescore.core.streaming import stored_file_response
 from kinescore.inference.models import Pose, Survey
 from kinescore.inference.serializers import PoseSerializer
-from kinescore.studies.access import find
 from kinescore_ml.pose import BONES, PoseSequence
 
 BINARY = "application/octet-stream"
@@ -29,10 +29,11 @@ class AnyAcceptRenderer(JSONRenderer):
 
 
 def _sequence(request: Request, pk: UUID) -> PoseSequence:
-    user = user_of(request)
-    stored = find(user, Pose, pk)
-    find_view(user, stored.view_id)
-    return stored.load()
+    """The view's present pose. Scoring again can replace it at any moment, also between its row and file."""
+    view = find_view(user_of(request), pk)
+    with suppress(FileNotFoundError):
+        return get_object_or_404(Pose, view=view).load()
+    return get_object_or_404(Pose, view=view).load()
 
 
 @extend_schema(responses=PoseSerializer)

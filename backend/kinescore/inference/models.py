@@ -83,8 +83,6 @@ class Survey(Entity):
 class Pose(Entity):
     """The child in one view, as the present prediction saw them."""
 
-    path_to_study = "view__recording__session__participant__study"
-
     view = models.OneToOneField(View, models.CASCADE, related_name="pose")
     file = models.FileField(max_length=200)
     people = models.JSONField()

@@ -4,8 +4,8 @@ from kinescore.inference import api
 from kinescore.inference.consumers import ProgressConsumer
 
 urlpatterns = [
-    path("api/poses/<uuid:pk>/", api.pose, name="api-pose"),
-    path("api/poses/<uuid:pk>/frames/", api.pose_frames, name="api-pose-frames"),
+    path("api/views/<uuid:pk>/pose/", api.pose, name="api-pose"),
+    path("api/views/<uuid:pk>/pose/frames/", api.pose_frames, name="api-pose-frames"),
     path("api/views/<uuid:pk>/boxes/", api.boxes, name="api-boxes"),
 ]
 

@@ -43,7 +43,10 @@ class ViewSerializer(serializers.Serializer[View]):
         return reverse("video", args=[view.pk]) if available else None
 
     def get_pose_url(self, view: View) -> str | None:
-        return reverse("api-pose", args=[view.pose.pk]) if hasattr(view, "pose") else None
+        if not hasattr(view, "pose"):
+            return None
+        # The version only tells a page that there is something new to fetch.
+        return reverse("api-pose", args=[view.pk], query={"version": str(view.pose.pk)})
 
     def get_boxes_url(self, view: View) -> str | None:
         return reverse("api-boxes", args=[view.pk]) if hasattr(view, "pose") else None

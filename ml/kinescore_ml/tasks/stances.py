@@ -20,6 +20,7 @@ _MAX_STRADDLE = 0.3
 _SLIDING_A_SECOND = 0.5
 _STILL_A_SECOND = 0.3
 _LIFTING_A_SECOND = 0.11
+_EDGE_S = 0.055
 _STANDING_S = 0.4
 _HOP = 0.022
 _HOPPING_A_SECOND = 0.22
@@ -149,7 +150,10 @@ def _with_edges(time_s: Floats, lift: Floats, off: Mask, allowed: Mask) -> Mask:
     off = off.copy()
     for run in runs(off):
         for frame, step in ((run.start - 1, -1), (run.stop, 1)):
+            edge_s = time_s[frame - step]
             while 0 < frame < len(lift) - 1 and allowed[frame] and not off[frame + step]:
+                if abs(time_s[frame] - edge_s) > max(_EDGE_S, abs(time_s[frame] - time_s[frame - step])):
+                    break
                 slope = (lift[frame - step] - lift[frame + step]) / abs(
                     time_s[frame - step] - time_s[frame + step]
                 )
