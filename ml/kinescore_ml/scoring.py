@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kinescore_ml.errors import BadInputError
-from kinescore_ml.hands import add_hands
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.estimate import survey
 from kinescore_ml.pose.following import NO_HINTS, Followed, Hints, follow_child
@@ -30,7 +30,7 @@ class Result:
         """What `kinescore score --json` prints."""
         return {
             "task": self.task.name,
-            "form": self.task.form,
+            "form": self.task.form.label,
             "provisional": True,
             "status": self.prediction.status,
             "reason": self.prediction.reason,
@@ -108,8 +108,9 @@ def pose_for_task(
     *,
     runtime: Runtime | None = None,
 ) -> Followed:
-    """The child, chosen with the help of who does the task. The video is read only for a task's fingers."""
-    if not task.needs_hands:
-        return follow_child(scene, hints, lambda pose: task.performance(task.predict(pose, cues)))
-    people, pose = follow_child(scene, hints)
-    return Followed(people, add_hands(video, pose, progress, mirrored=hints.mirrored, runtime=runtime))
+    """The child, chosen with the help of who does the task. The video is read only for a closer look."""
+    people, pose = follow_child(scene, hints, lambda pose: task.performance(task.predict(pose, cues)))
+    if task.closer_look:
+        add = getattr(import_module(f"kinescore_ml.{task.closer_look}"), f"add_{task.closer_look}")
+        pose = add(video, pose, progress, mirrored=hints.mirrored, runtime=runtime)
+    return Followed(people, pose)

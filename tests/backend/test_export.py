@@ -39,7 +39,7 @@ def test_a_row_says_whose_score_it_is_and_what_made_it(scored, totals):
         "provisional": "true",
         "simulated": "false",
         "side_view": "false",
-        "form": scored.task.form,
+        "form": scored.task.form.label,
         "scorer": scored.task.scorer,
         "pose_model": "test@1",
     }

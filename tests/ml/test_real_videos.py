@@ -80,7 +80,7 @@ def test_a_task_that_needs_fingers_gets_them_also_with_only_a_hand_in_view(share
     task, video = copy(get_task("one-foot-left")), shared_data / "video" / "hand_gestures_cam0.mp4"
     scene = survey(video)
     assert not pose_for_task(video, scene, task, ()).pose.has_hands
-    task.needs_hands = True
+    task.closer_look = "hands"
     pose = pose_for_task(video, scene, task, ()).pose
     assert np.isfinite(pose.image_xy[:, pose.joints.index("right_hand_index_tip")]).mean() > 0.9
 

@@ -30,7 +30,7 @@ class TaskSerializer(serializers.Serializer[Task]):
     name = serializers.CharField()
     title = serializers.CharField()
     instructions = serializers.CharField()
-    form = serializers.CharField()
+    form = serializers.CharField(source="form.label")
     cues = serializers.ListField(child=serializers.CharField())
     responses = LabelsField()
     qualities = LabelsField()

@@ -26,7 +26,7 @@ def store_prediction(
     stored = Prediction.objects.create(
         recording=recording,
         present_for=recording,
-        form=recording.task.form,
+        form=recording.task.form.label,
         scorer=recording.task.scorer,
         pose_model=pose_model,
         people=list(people),

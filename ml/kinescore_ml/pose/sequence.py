@@ -6,7 +6,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO, Any, Self
+from typing import IO, Any, Literal, Self, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ from kinescore_ml.pose.skeleton import JOINTS
 from kinescore_ml.types import Floats, Mask
 
 FORMAT_VERSION = 1
+
+Depth = Literal["measured", "estimated", "unknown"]
 
 FINGERS = ("thumb", "index", "middle", "ring", "pinky")
 HAND_PARTS = (
@@ -60,6 +62,10 @@ class PoseSequence:
     """Why this may not be the child throughout, in words for the reviewer."""
     joints: tuple[str, ...] = JOINTS
     """[J] The body's joints, which `HAND_JOINTS` may follow."""
+    depth: Depth = "estimated"
+    """A sensor measures Z, a network estimates it from a picture, and points in a picture alone have none."""
+    ball_xy: Floats | None = None
+    """[T, 2] Where a ball that the person handles is in the picture, if one was looked for. NaN if unseen."""
 
     def __post_init__(self) -> None:
         _check_joints(self.joints)
@@ -67,6 +73,8 @@ class PoseSequence:
         shapes = (self.image_xy.shape, self.xyz_m.shape, self.confidence.shape)
         if shapes != ((*rows, 2), (*rows, 3), rows):
             raise ValueError(f"the arrays need {rows[0]} frames of {rows[1]} joints")
+        if self.depth not in get_args(Depth):
+            raise ValueError(f"`depth` must be one of {', '.join(get_args(Depth))}")
         if not len(self.time_s) or not np.all(np.diff(self.time_s) > 0):
             raise ValueError("the frame times must increase")
 
@@ -93,6 +101,9 @@ class PoseSequence:
             duration_s=self.duration_s,
             made_by=self.made_by,
             doubt=self.doubt or "",
+            depth=self.depth,
+            allow_pickle=False,
+            **({} if self.ball_xy is None else {"ball_xy": self.ball_xy}),
         )
 
     @classmethod
@@ -121,7 +132,7 @@ class PoseSequence:
         width, height = _read(archive, "image_size", _WHOLE_NUMBERS, 2).tolist()
         if min(width, height) <= 0:
             raise ValueError("`image_size` must be positive")
-        rows = (len(time_s), len(joints))
+        rows, has_ball = (len(time_s), len(joints)), "ball_xy.npy" in archive.namelist()
         return cls(
             time_s=time_s,
             image_xy=_read(archive, "image_xy", _DECIMALS, *rows, 2),
@@ -132,6 +143,8 @@ class PoseSequence:
             made_by=str(_read(archive, "made_by", _TEXT)),
             doubt=str(_read(archive, "doubt", _TEXT)) or None,
             joints=joints,
+            depth=cast(Depth, str(_read(archive, "depth", _TEXT))),
+            ball_xy=_read(archive, "ball_xy", _DECIMALS, len(time_s), 2) if has_ball else None,
         )
 
 

@@ -1,95 +1,26 @@
-"""What every task declares, and what passes between machine, rater and score."""
+"""What every task declares."""
 
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.pose import PoseSequence
+from kinescore_ml.pose.projection import seen_from
+from kinescore_ml.tasks.figure import Figure, nothing_to_score
+from kinescore_ml.tasks.form import Form
+from kinescore_ml.tasks.observations import NO_RESPONSE, Cue, Observation, Prediction, Segment
 
-Status = Literal["scored", "partial", "unscorable"]
+View = Literal["front", "side", "close"]
+Domain = Literal["htks", "gait_balance", "synchrony", "ball", "sailor", "cross_body", "finger_nose", "rapid"]
+CloserLook = Literal["hands", "ball", "feet"]
+Scores = dict[str, float | None]
 
-NO_RESPONSE = "none"
-"""The child was in view, and made no response. That is not the same as `None`, which is "not seen"."""
-
-_REVIEW_BELOW = 0.8
-
-
-class Cue(NamedTuple):
-    time_s: float
-    """The moment the deciding word or picture began."""
-    cue: str
-
-
-@dataclass(frozen=True)
-class Observation:
-    """What the child did in one segment. The machine or a rater supplies it; points follow from it alone."""
-
-    start_s: float
-    end_s: float
-    cue: str | None
-    observed: str | None
-    """The final response, or None where it couldn't be seen."""
-    qualities: frozenset[str] = frozenset()
-    measures: Mapping[str, float] = field(default_factory=dict)
-    """What the machine measured of this response, such as `latency_s`."""
-
-    def corrected(
-        self, *, start_s: float, end_s: float, observed: str | None, qualities: frozenset[str]
-    ) -> Self:
-        """A rater's version. The machine's measures stay only if they still describe the same response."""
-        same = (start_s, end_s, observed) == (self.start_s, self.end_s, self.observed)
-        measures = self.measures if same else {}
-        return replace(
-            self, start_s=start_s, end_s=end_s, observed=observed, qualities=qualities, measures=measures
-        )
-
-
-@dataclass(frozen=True)
-class Segment:
-    """An observation by the machine, with its grounds."""
-
-    observation: Observation
-    confidence: float | None
-    needs_review: bool
-    evidence: str
-
-    @classmethod
-    def judged(cls, observation: Observation, confidence: float, evidence: str) -> Self:
-        return cls(observation, round(min(confidence, 0.99), 2), confidence < _REVIEW_BELOW, evidence)
-
-    @classmethod
-    def unseen(cls, observation: Observation, evidence: str) -> Self:
-        return cls(observation, None, True, evidence)
-
-    def flagged(self, why: str) -> Self:
-        return replace(self, needs_review=True, evidence=f"{self.evidence} {why}")
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """What the machine made of one recording."""
-
-    status: Status
-    reason: str | None
-    """Unless the status is `scored`: what was missing, in words that a person can act on."""
-    segments: tuple[Segment, ...]
-
-    @classmethod
-    def of(cls, segments: Sequence[Segment], problems: Sequence[str | None]) -> Self:
-        """The first problem, if there is one, is the reason."""
-        reason = next(filter(None, problems), None)
-        anything_seen = any(segment.observation.observed for segment in segments)
-        status: Status = "unscorable" if not anything_seen else "partial" if reason else "scored"
-        return cls(status, reason, tuple(segments))
-
-    def doubted(self, reason: str | None) -> Self:
-        """With a doubt about the whole recording, which changes no observation."""
-        if not reason or self.status == "unscorable":
-            return self
-        segments = tuple(replace(segment, needs_review=True) for segment in self.segments)
-        return type(self)("partial", f"{self.reason} {reason}" if self.reason else reason, segments)
+BANDS = ("early", "middle", "full")
+BEAT = "beat"
+"""The only cue of a task that is done to a metronome."""
 
 
 @dataclass(frozen=True)
@@ -105,24 +36,31 @@ class Measure:
 class Task(ABC):
     """A task as one form sets it up. Pages, API and exports know a task only through this declaration."""
 
+    form: Form
+    """A scorer with rules of its own annotates this again, with its subclass."""
     version: ClassVar[int]
     """Of `predict`; it goes up whenever the same pose could give another prediction."""
+    domain: ClassVar[Domain]
+    activity: ClassVar[str]
+    """Completes "This looks like …". Scorers that can't be told apart by their movements share it."""
     responses: ClassVar[Mapping[str, str]]
     """The values of `observed`, with their labels."""
     qualities: ClassVar[Mapping[str, str]] = {}
+    view: ClassVar[View] = "front"
+    """Where the camera stands best."""
+    min_frames_a_second: ClassVar[int] = 10
     timed: ClassVar[bool] = False
     """Whether the score hangs on when a segment starts and ends."""
-    needs_hands: ClassVar[bool] = False
-    """Whether `predict` needs the fingers, which take a second pass over the video."""
+    closer_look: ClassVar[CloserLook | None] = None
+    """What `predict` gains from a second pass over the video. A motion file has only what it came with."""
     max_points: ClassVar[int | None] = None
     """For one segment; None where segments earn no points."""
+    beats_a_cue: ClassVar[int] = 1
 
-    def __init__(self, name: str, form: Mapping[str, Any]) -> None:
-        self.name = name
-        self.title: str = form["title"]
-        self.instructions: str = form["instructions"]
-        self.form = f"{form['name']}@{form['version']}"
-        self.scorer = f"{form['scorer']}@{self.version}"
+    def __init__(self, name: str, form: Form) -> None:
+        self.name, self.form = name, form
+        self.title, self.instructions = form.title, form.instructions
+        self.scorer = f"{form.scorer}@{self.version}"
 
     @property
     def cues(self) -> tuple[str, ...]:
@@ -130,18 +68,53 @@ class Task(ABC):
         return ()
 
     @property
-    @abstractmethod
+    def spoken(self) -> Mapping[str, Sequence[str]]:
+        """For each cue that is spoken, its phrases, with a star before the deciding word."""
+        return {cue: self.form.phrases.get(cue, (f"*{cue}",)) for cue in self.cues if cue != BEAT}
+
+    @property
+    def cue_every_s(self) -> float | None:
+        return self.beats_a_cue * self.form.beat_s if self.form.beat_s else self.form.cue_every_s
+
+    def cues_from(self, start_s: float) -> tuple[Cue, ...]:
+        """The form's cues, of which the first comes at this time."""
+        order = self.form.order or (self.cues * (self.form.items or 0) if self.cues == (BEAT,) else ())
+        if not (order and self.cue_every_s):
+            raise BadInputError(f"The form of {self.name} has no cues at a set pace.")
+        return tuple(Cue(round(start_s + n * self.cue_every_s, 3), cue) for n, cue in enumerate(order))
+
+    @property
     def measures(self) -> tuple[Measure, ...]:
         """The keys of `scores`, the main one first."""
+        bands = [
+            Measure(self._band_name(at.name), f"{at.label}: band (0 early, 1 middle, 2 full)", maximum=2)
+            for at in self._measures
+            if at.name in self.form.bands
+        ]
+        return (*self._measures, *bands)
+
+    @property
+    @abstractmethod
+    def _measures(self) -> tuple[Measure, ...]:
+        """The keys of `_scores`, the main one first."""
 
     def predict(self, pose: PoseSequence, cues: Sequence[Cue] = ()) -> Prediction:
         for cue in cues:
             if cue.cue not in self.cues:
                 raise BadInputError(f"“{cue.cue}” is an unknown cue in {self.name}.")
-        return self._predict(pose, sorted(cues)).doubted(pose.doubt)
+        prediction = self._predict(self.seen_best(pose), sorted(cues))
+        return prediction.doubted(self._too_few_frames(pose)).doubted(pose.doubt)
+
+    def seen_best(self, pose: PoseSequence) -> PoseSequence:
+        """A pose that was measured in space can be looked at from anywhere."""
+        return seen_from(pose, self.view) if pose.depth == "measured" else pose
 
     @abstractmethod
     def _predict(self, pose: PoseSequence, cues: Sequence[Cue]) -> Prediction: ...
+
+    @abstractmethod
+    def resemblance(self, figure: Figure) -> float:
+        """From 0 to 1: how much this looks like `activity`, done well or badly. It must be quick."""
 
     def performance(self, prediction: Prediction) -> float:
         """From 0 to 1: how far this person was doing the task at all, rightly or wrongly."""
@@ -155,9 +128,24 @@ class Task(ABC):
     def points(self, observation: Observation) -> int | None:
         return None
 
-    @abstractmethod
-    def scores(self, observations: Sequence[Observation]) -> dict[str, float | None]:
+    def scores(self, observations: Sequence[Observation]) -> Scores:
         """A value for each measure; None where it hangs on something that wasn't seen."""
+        scores = dict.fromkeys(measure.name for measure in self.measures) | self._scores(observations)
+        for name, edges in self.form.bands.items():
+            if (value := scores[name]) is not None:
+                scores[self._band_name(name)] = self._band(bisect_right(edges, value), observations)
+        return scores
+
+    @abstractmethod
+    def _scores(self, observations: Sequence[Observation]) -> Scores:
+        """The raw measures. Those without a value can be left out."""
+
+    def _band(self, reached: int, observations: Sequence[Observation]) -> int | None:
+        """Bands mean nothing for another number of items than they were set for."""
+        return reached if self.form.items in (None, len(observations)) else None
+
+    def _band_name(self, measure: str) -> str:
+        return "band" if measure == next(iter(self.form.bands)) else f"{measure}_band"
 
     def check(self, observation: Observation) -> None:
         """Refuse an observation that makes no sense for this task."""
@@ -168,3 +156,45 @@ class Task(ABC):
             raise BadInputError(f"“{min(unknown)}” is not a quality of a response in this task.")
         if not 0 <= observation.start_s <= observation.end_s:
             raise BadInputError("A segment must start at 0 s or later, and can't end before it starts.")
+
+    def check_form(self) -> None:
+        """Refuse a form that speaks of cues or measures which this task doesn't have."""
+        measures = [measure.name for measure in self._measures]
+        for field, known in (("order", self.cues), ("phrases", self.cues), ("bands", measures)):
+            if unknown := [name for name in getattr(self.form, field) if name not in known]:
+                raise BadInputError(
+                    f"`{field}` has “{unknown[0]}”. It can have: {', '.join(known) or 'nothing'}."
+                )
+
+    def _too_few_frames(self, pose: PoseSequence) -> str | None:
+        rate = len(pose.time_s) / pose.duration_s
+        if rate > 0.95 * self.min_frames_a_second:
+            return None
+        return (
+            f"The recording has {rate:.0f} frames a second, so quick movements may be missed. "
+            f"Record at {self.min_frames_a_second} or more."
+        )
+
+
+class BodyTask(Task):
+    """A task that is judged on a whole, upright body."""
+
+    def _predict(self, pose: PoseSequence, cues: Sequence[Cue]) -> Prediction:
+        items = items_of(cues, pose.duration_s)
+        if reason := nothing_to_score(pose):
+            whole = [] if self.cues else [Observation(0.0, pose.duration_s, None, None)]
+            return Prediction.of([Segment.unseen(item, reason) for item in items or whole], [reason])
+        return self._watch(Figure(pose), items)
+
+    @abstractmethod
+    def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
+        """`items` has a window for each cue, with nothing observed yet."""
+
+
+def items_of(cues: Sequence[Cue], duration_s: float) -> list[Observation]:
+    """A response's window runs to the next cue, or to the end of the recording."""
+    ends_s = [*(cue.time_s for cue in cues[1:]), duration_s]
+    return [
+        Observation(at, max(at, min(end, duration_s)), cue, None)
+        for (at, cue), end in zip(cues, ends_s, strict=False)
+    ]

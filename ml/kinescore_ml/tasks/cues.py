@@ -9,10 +9,11 @@ from collections.abc import Sequence
 import charset_normalizer
 
 from kinescore_ml.errors import BadInputError
-from kinescore_ml.tasks.base import Cue, Task
+from kinescore_ml.tasks.base import Task
+from kinescore_ml.tasks.form import MAX_CUES
+from kinescore_ml.tasks.observations import Cue
 
 MAX_BYTES = 1_000_000
-MAX_CUES = 2000
 
 _TIME_HEADERS = {"times", "time", "timesec", "timeseconds", "seconds"}
 _CUE_HEADERS = {"cue", "cues"}

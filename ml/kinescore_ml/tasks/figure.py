@@ -1,6 +1,6 @@
 """A pose as scorers measure it: in the picture's plane, in body heights, and knowing what was in view."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from kinescore_ml.tasks.signals import bridged, filled_in, runs
 from kinescore_ml.types import Floats, Mask
 from kinescore_ml.wording import clock
 
-MIN_FRAMES_A_SECOND = 10
 UPRIGHT = 0.22
 """The least `Figure.trunk_height` of somebody who isn't bending."""
 
@@ -32,6 +31,7 @@ class Figure:
         self.ends_s = np.append(pose.time_s[1:], pose.duration_s)
         """[T] When each frame gives way to the next."""
         self._in_picture: dict[str, Mask] = {}
+        self._points: dict[str, Floats] = {}
         seen = pose.seen
         self.seen = bridged(self.time_s, seen, _BLINK_S) & (self.ends_s - self.time_s < _MAX_FRAME_GAP_S)
 
@@ -53,9 +53,21 @@ class Figure:
 
     def points(self, part: str) -> Floats:
         """[T, 2, 2] The left and the right one, to the right and up, with gaps filled by lines."""
-        offsets = (self.pose.image_xy[:, pair(part)] - self._origin[:, None]) / self._height_px[:, None, None]
-        points = ((offsets + self._moved[:, None]) * [1, -1]).reshape(-1, 4)
-        return np.column_stack([filled_in(self.time_s, column) for column in points.T]).reshape(-1, 2, 2)
+        if part not in self._points:
+            placed = self.placed(self.pose.image_xy[:, pair(part)])
+            self._points[part] = np.apply_along_axis(partial(filled_in, self.time_s), 0, placed)
+            self._points[part].flags.writeable = False
+        return self._points[part]
+
+    def placed(self, image_xy: Floats) -> Floats:
+        """[T, N, 2] Any points of the picture, measured as `points` are. Gaps stay gaps."""
+        offsets = (image_xy - self._origin[:, None]) / self._height_px[:, None, None]
+        return np.asarray((offsets + self._moved[:, None]) * [1, -1])
+
+    def in_space(self, part: str) -> Floats:
+        """[T, 2, 3] As `points`, but up from the floor and with depth, which only a sensor measures well."""
+        heights = self.pose.xyz_m[:, pair(part)] / self.height_m
+        return np.apply_along_axis(partial(filled_in, self.time_s), 0, heights)
 
     def confidence(self, part: str) -> Floats:
         """[T, 2]"""
@@ -118,13 +130,3 @@ def nothing_to_score(pose: PoseSequence) -> str | None:
     if np.median(legs[:, 1] - np.abs(legs[:, 0]) / 2) < 0:
         return "The child isn't upright in the picture. If the video lies on its side, turn it and try again."
     return None
-
-
-def too_few_frames(pose: PoseSequence) -> str | None:
-    rate = len(pose.time_s) / pose.duration_s
-    if rate > 0.95 * MIN_FRAMES_A_SECOND:
-        return None
-    return (
-        f"The video has {rate:.0f} frames a second, so quick movements may be missed. "
-        f"Record at {MIN_FRAMES_A_SECOND} or more."
-    )

@@ -1,13 +1,13 @@
 """Head-Toes-Knees-Shoulders: told to touch one part, the child must touch its pair."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import Any
 
-from kinescore_ml.pose import PoseSequence
-from kinescore_ml.tasks.base import NO_RESPONSE, Cue, Measure, Observation, Prediction, Segment, Task
-from kinescore_ml.tasks.figure import Figure, nothing_to_score, too_few_frames
+from kinescore_ml.tasks.base import BodyTask, Measure, Scores
+from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.tasks.form import Form
+from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Prediction, Segment
 from kinescore_ml.tasks.reaches import JOLT_S, REACH, Reaches, Stop
 from kinescore_ml.tasks.signals import sureness
 from kinescore_ml.wording import clock
@@ -22,24 +22,29 @@ _AMPLE_WINDOW_S = 3.0
 _NO_CUES = "There are no cues, so the touches can't be given points. Score it again with its cues."
 
 
-class Htks(Task):
+class HtksForm(Form, frozen=True, kw_only=True):
+    pairs: tuple[tuple[str, str], ...]
+
+
+class Htks(BodyTask):
+    form: HtksForm
     version = 1
+    domain = "htks"
+    activity = "touching parts of the body"
     responses = {**{part: part.capitalize() for part in REACH}, NO_RESPONSE: "No touch"}
     qualities = {SELF_CORRECTED: "Self-corrected"}
     max_points = 2
 
-    def __init__(self, name: str, form: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, form: HtksForm) -> None:
         super().__init__(name, form)
-        self._pairs: dict[str, str] = {
-            told: meant for a, b in form["pairs"] for told, meant in ((a, b), (b, a))
-        }
+        self._pairs: dict[str, str] = {told: meant for a, b in form.pairs for told, meant in ((a, b), (b, a))}
 
     @property
     def cues(self) -> tuple[str, ...]:
         return tuple(self._pairs)
 
     @property
-    def measures(self) -> tuple[Measure, ...]:
+    def _measures(self) -> tuple[Measure, ...]:
         return (
             Measure("total", "Total", "points"),
             Measure("items_seen", "Items seen"),
@@ -58,11 +63,11 @@ class Htks(Task):
             return 0
         return 1 if SELF_CORRECTED in observation.qualities else 2
 
-    def scores(self, observations: Sequence[Observation]) -> dict[str, float | None]:
+    def _scores(self, observations: Sequence[Observation]) -> Scores:
         points = [earned for earned in map(self.points, observations) if earned is not None]
         latencies_s = [at.measures["latency_s"] for at in observations if "latency_s" in at.measures]
         if not points:
-            return dict.fromkeys(measure.name for measure in self.measures)
+            return {}
         return {
             "total": sum(points) if len(points) == len(observations) else None,
             "items_seen": len(points),
@@ -71,24 +76,17 @@ class Htks(Task):
             "mean_latency_s": round(fmean(latencies_s), 2) if latencies_s else None,
         }
 
-    def _predict(self, pose: PoseSequence, cues: Sequence[Cue]) -> Prediction:
-        ends_s = [*(cue.time_s for cue in cues[1:]), pose.duration_s]
-        items = [
-            Observation(at, max(at, min(end, pose.duration_s)), cue, None)
-            for (at, cue), end in zip(cues, ends_s, strict=False)
-        ]
-        if reason := nothing_to_score(pose):
-            return Prediction.of([Segment.unseen(item, reason) for item in items], [reason])
+    def resemblance(self, figure: Figure) -> float:
+        return min(sum(bool(stop.touched) for stop in Reaches(figure).of_both_hands()) / 2, 1)
 
-        figure = Figure(pose)
+    def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
         reaches = Reaches(figure)
         stops, of_each_hand = reaches.of_both_hands(), reaches.of_each_hand()
-        if not cues:
+        if not items:
             touches = [_uncued(stop) for stop in stops if stop.touched]
             return Prediction("partial", _NO_CUES, tuple(touches))
         read = [self._read(figure, item, _within(item, stops), _within(item, of_each_hand)) for item in items]
-        prediction = Prediction.of([segment for segment, _ in read], [problem for _, problem in read])
-        return prediction.doubted(too_few_frames(pose))
+        return Prediction.of([segment for segment, _ in read], [problem for _, problem in read])
 
     def _read(
         self, figure: Figure, item: Observation, stops: Sequence[Stop], of_each_hand: Sequence[Stop]

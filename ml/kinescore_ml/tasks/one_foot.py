@@ -1,13 +1,12 @@
 """Standing on one foot: the longest unbroken hold, from lift-off to the next floor contact or hop."""
 
-from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from kinescore_ml.pose import PoseSequence
-from kinescore_ml.tasks.base import NO_RESPONSE, Cue, Measure, Observation, Prediction, Segment, Task
-from kinescore_ml.tasks.figure import Figure, nothing_to_score, too_few_frames
+from kinescore_ml.tasks.base import BANDS, BodyTask, Measure, Scores
+from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.tasks.form import Form, Seconds, Side
+from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Prediction, Segment
 from kinescore_ml.tasks.signals import bridged, runs, sureness
 from kinescore_ml.tasks.stances import SIDES, Stance, feet_visible, stances_on
 from kinescore_ml.wording import clock
@@ -21,48 +20,58 @@ _A_GLIMPSE_S = 0.6
 _NEEDED = {"ankle": "feet", "hip": "hips"}
 
 
-class OneFoot(Task):
+class OneFootForm(Form, frozen=True, kw_only=True):
+    side: Side
+    hold_s: Seconds
+
+
+class OneFoot(BodyTask):
+    form: OneFootForm
     version = 1
+    domain = "gait_balance"
+    activity = "standing on one foot"
     responses = {HOLD: "On the named foot", OTHER_FOOT: "On the other foot", NO_RESPONSE: "On both feet"}
     qualities = {BRACED: "Foot braced on the leg", CUT_SHORT: "Start or end not seen"}
     timed = True
 
-    def __init__(self, name: str, form: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, form: OneFootForm) -> None:
         super().__init__(name, form)
-        self._side: str = form["side"]
+        self._side = form.side
         self._other_side = SIDES[1 - SIDES.index(self._side)]
-        self._full_s: float = form["hold_s"]
-        self._bands_s: list[float] = form["bands_s"]
+        self._full_s = form.hold_s
 
     @property
-    def measures(self) -> tuple[Measure, ...]:
+    def _measures(self) -> tuple[Measure, ...]:
         return (
             Measure("hold_s", "Longest hold", "s", self._full_s),
-            Measure("band", "Band (0 early, 1 middle, 2 full)", maximum=len(self._bands_s)),
             Measure("sway_pct", "Sway of the hips", "% of height"),
         )
 
     def expected(self, cue: str | None) -> str:
         return HOLD
 
-    def scores(self, observations: Sequence[Observation]) -> dict[str, float | None]:
+    def _scores(self, observations: Sequence[Observation]) -> Scores:
         holds = [observation for observation in observations if observation.observed == HOLD]
         if not holds and (not observations or any(at.observed is None for at in observations)):
-            return dict.fromkeys(measure.name for measure in self.measures)
+            return {}
         longest = max(holds, key=_seconds, default=None)
-        hold_s = min(round(_seconds(longest), 2), self._full_s) if longest else 0.0
-        band = bisect_right(self._bands_s, hold_s)
-        # What wasn't seen can only have been longer, so the top band stands.
+        return {
+            "hold_s": min(round(_seconds(longest), 2), self._full_s) if longest else 0.0,
+            "sway_pct": longest.measures.get("sway_pct") if longest else None,
+        }
+
+    def _band(self, reached: int, observations: Sequence[Observation]) -> int | None:
+        """What wasn't seen can only have been longer, so the top band stands."""
         in_doubt = any(
             at.observed is None or CUT_SHORT in at.qualities
             for at in observations
             if at.observed != OTHER_FOOT
         )
-        return {
-            "hold_s": hold_s,
-            "band": None if in_doubt and band < len(self._bands_s) else band,
-            "sway_pct": longest.measures.get("sway_pct") if longest else None,
-        }
+        return None if in_doubt and reached < len(BANDS) - 1 else reached
+
+    def resemblance(self, figure: Figure) -> float:
+        held_s = [figure.seconds(at.frames) for side in SIDES for at in stances_on(figure, side)]
+        return min(max(held_s, default=0) / _AN_ATTEMPT_S, 1) ** 2
 
     def performance(self, prediction: Prediction) -> float:
         stances = [
@@ -70,14 +79,11 @@ class OneFoot(Task):
         ]
         return min(max(map(_seconds, stances), default=0), 1)
 
-    def _predict(self, pose: PoseSequence, cues: Sequence[Cue]) -> Prediction:
-        whole = Observation(0.0, pose.duration_s, None, None)
-        if reason := nothing_to_score(pose):
-            return Prediction.of([Segment.unseen(whole, reason)], [reason])
-        figure = Figure(pose)
+    def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
+        whole = Observation(0.0, figure.pose.duration_s, None, None)
         stances = _longest_first(figure, self._side)
         if not stances and feet_visible(figure).mean() < 0.5:
-            reason = figure.first_absence(slice(0, len(pose.time_s)), _NEEDED, 0)
+            reason = figure.first_absence(slice(0, len(figure.time_s)), _NEEDED, 0)
             return Prediction.of([Segment.unseen(whole, "The feet can't be seen.")], [reason])
 
         segments = [_segment(figure, stance, self._side, HOLD) for stance in stances[:_MAX_SEGMENTS]]
@@ -93,7 +99,7 @@ class OneFoot(Task):
                 segment = _segment(figure, other, self._other_side, OTHER_FOOT)
                 segments.append(segment.flagged("Is it the wrong foot, or a mirrored picture?"))
         segments.sort(key=lambda segment: segment.observation.start_s)
-        return Prediction.of(segments, []).doubted(problem).doubted(too_few_frames(pose))
+        return Prediction.of(segments, []).doubted(problem)
 
 
 def _longest_first(figure: Figure, side: str) -> list[Stance]:

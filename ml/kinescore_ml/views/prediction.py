@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kinescore_ml.pose import PoseSequence
-from kinescore_ml.tasks.base import NO_RESPONSE, Cue, Observation, Prediction, Segment, Task
+from kinescore_ml.tasks import Cue, Observation, Prediction, Segment, Task
+from kinescore_ml.tasks.observations import NO_RESPONSE
 from kinescore_ml.views.timing import on_clock_of
 
 _SAME_TIME_S = 0.5
