@@ -1,0 +1,99 @@
+"""Finding a file's unit, its vertical, its handedness and its floor, from the body in it."""
+
+import numpy as np
+
+from kinescore_ml.motion.anatomy import Points, dot, leftwards, length, middle, unit, usual
+from kinescore_ml.motion.names import SIDES
+from kinescore_ml.pose.track import NETWORK_HEIGHT_M
+from kinescore_ml.types import Floats
+
+_HEIGHTS_M = (0.75, 2.2)
+_UNITS_M = (1.0, 0.001, 0.01, 0.0254, 0.0254 / 0.45)
+"""The last is that of CMU's BVH files."""
+_LEVEL = np.cos(np.radians(15))
+"""A body that stands this near to an axis shows that the axis is the vertical."""
+_ON_THE_SPOT_M = 0.3
+_MAX_SLOPE = 0.2
+_MIRRORED = -0.01
+"""In body heights: how far the toes, knees and face must lie behind the body, for a mirror to be blamed."""
+_HIP_HEIGHT = 0.53
+
+
+def metres_per_unit(height: float, stated_m: float | None) -> float:
+    """The unit that makes a person of this height. If none does, the size that a video's people are given."""
+    units_m = [stated_m, *_UNITS_M] if stated_m else _UNITS_M
+    fitting = (unit_m for unit_m in units_m if _HEIGHTS_M[0] <= unit_m * height <= _HEIGHTS_M[1])
+    return next(fitting, NETWORK_HEIGHT_M / height)
+
+
+def upright(points: Points, y_up: bool, tilted: bool) -> Floats:
+    """[3, 3] The rotation of row vectors that makes Y the vertical. The points are in metres."""
+    if y_up and not tilted:
+        return np.eye(3)
+    up = _standing_up(points)
+    axis = np.eye(3)[1] if y_up else np.eye(3)[np.argmax(np.abs(up))] * np.sign(up[np.argmax(np.abs(up))])
+    if (not tilted and up @ axis > _LEVEL) or up @ axis < 0.5:  # The second is lying down, not tilted.
+        return _to_vertical(axis)
+    rotation = _to_vertical(up)
+    return rotation @ _to_vertical(_floor_normal({name: at @ rotation for name, at in points.items()}))
+
+
+def is_mirrored(points: Points, height_m: float) -> bool:
+    """Whether toes, knees and face point backwards, were the axes right-handed."""
+    offsets = []  # Each of what should lie ahead of a segment, with the segment's own way up.
+    for side in SIDES:
+        hip, knee, ankle, toes = (points.get(f"{side}_{p}") for p in ("hip", "knee", "ankle", "foot_index"))
+        if hip is not None and knee is not None and ankle is not None:
+            offsets.append((knee - ankle, hip - ankle))
+            offsets += [] if toes is None else [(toes - ankle, knee - ankle)]
+    if (neck := middle(points, "shoulder")) is not None:
+        trunk = neck - (points["left_hip"] + points["right_hip"]) / 2
+        faces = (middle(points, part) for part in ("nose", "eye", "forehead"))
+        offsets += [(face - neck, trunk) for face in faces if face is not None]
+    left = leftwards(points, "hip")
+    leads_m = np.array([dot(offset, np.cross(left, unit(up))) for offset, up in offsets])
+    leads_m = leads_m[np.isfinite(leads_m)]
+    return bool(leads_m.size and leads_m.mean() < _MIRRORED * height_m)
+
+
+def floor_y(points: Points, height_m: float) -> float:
+    """Where the lower foot usually is, allowing for jumps. Without feet, a leg's length under the hips."""
+    lowest = _lowest(points)
+    if lowest is None:
+        return usual(points["left_hip"][:, 1]) - _HIP_HEIGHT * height_m
+    return usual(lowest[:, 1], 30)
+
+
+def _lowest(points: Points) -> Floats | None:
+    """[T, 3] The lowest point of the feet."""
+    feet = [at for name, at in points.items() if name.endswith(("t_ankle", "heel", "foot_index"))]
+    if not feet:
+        return None
+    places = np.stack(feet, axis=1)
+    return places[np.arange(len(places)), np.nan_to_num(places[..., 1], nan=np.inf).argmin(axis=1)]
+
+
+def _standing_up(points: Points) -> Floats:
+    """From the feet to the shoulders, in the moments of standing tallest."""
+    chain = [at for part in ("ankle", "knee", "hip", "shoulder") if (at := middle(points, part)) is not None]
+    body = chain[-1] - chain[0]
+    tall = body[length(body) >= 0.97 * usual(length(body), 90)]
+    return unit(np.median(tall, axis=0)) if len(chain) > 1 and len(tall) else np.eye(3)[1]
+
+
+def _floor_normal(points: Points) -> Floats:
+    """People lean as they walk, but their feet trace the floor. Those who stay put leave it as it is."""
+    lowest = _lowest(points)
+    if lowest is None:
+        return np.eye(3)[1]
+    lowest = lowest[np.isfinite(lowest).all(axis=1)]
+    spread = np.cov(lowest.T, bias=True)
+    variances, ways = np.linalg.eigh(spread[::2, ::2])
+    walked = variances > _ON_THE_SPOT_M**2
+    slope = ways[:, walked] @ (spread[1, ::2] @ ways[:, walked] / variances[walked])
+    return unit(np.array([-slope[0], 1, -slope[1]])) if length(slope) < _MAX_SLOPE else np.eye(3)[1]
+
+
+def _to_vertical(up: Floats) -> Floats:
+    across = unit(np.cross(up, np.eye(3)[2 if abs(up[2]) < 0.9 else 0]))
+    return np.column_stack([across, up, np.cross(across, up)])
