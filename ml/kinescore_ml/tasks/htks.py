@@ -2,8 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from statistics import fmean
+from typing import Annotated, Literal
 
+from msgspec import Meta
+
+from kinescore_ml.tasks import htks_paper
 from kinescore_ml.tasks.base import BodyTask, Measure, Scores
 from kinescore_ml.tasks.figure import Figure
 from kinescore_ml.tasks.form import Form
@@ -12,6 +17,8 @@ from kinescore_ml.tasks.reaches import JOLT_S, REACH, Reaches, Stop
 from kinescore_ml.tasks.signals import sureness
 from kinescore_ml.wording import clock
 
+Part = Literal["head", "shoulders", "knees", "toes"]
+
 SELF_CORRECTED = "self_corrected"
 
 _REACTION_S = 0.1
@@ -19,11 +26,22 @@ _STAYS_S = 1.5
 _IN_PASSING_S = 0.5
 _MIN_WINDOW_S = 1.0
 _AMPLE_WINDOW_S = 3.0
+_NEEDED = {"ear": "ears", "wrist": "hands", "ankle": "feet"}
 _NO_CUES = "There are no cues, so the touches can't be given points. Score it again with its cues."
 
 
 class HtksForm(Form, frozen=True, kw_only=True):
-    pairs: tuple[tuple[str, str], ...]
+    pairs: Annotated[tuple[tuple[Part, Part], ...], Meta(min_length=1, max_length=2)]
+    """Told either part of a pair, the child must touch the other."""
+    next_part_from: Annotated[int, Meta(ge=0)] = 4
+    """The points from which the next part is given."""
+    method: Literal["movement", "paper"] = "movement"
+    """`paper` is the published frame classifier, for comparison."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if any(set(one) & set(other) for one, other in combinations(self.pairs, 2)):
+            raise ValueError("a part can be in one pair only")
 
 
 class Htks(BodyTask):
@@ -80,6 +98,11 @@ class Htks(BodyTask):
         return min(sum(bool(stop.touched) for stop in Reaches(figure).of_both_hands()) / 2, 1)
 
     def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
+        if items and self.form.method == "paper":
+            everything = slice(0, len(figure.time_s))
+            return Prediction.of(
+                htks_paper.respond(figure, items), [figure.first_absence(everything, _NEEDED, 0.4)]
+            )
         reaches = Reaches(figure)
         stops, of_each_hand = reaches.of_both_hands(), reaches.of_each_hand()
         if not items:
@@ -109,7 +132,7 @@ class Htks(BodyTask):
         if item.end_s - item.start_s < _MIN_WINDOW_S:
             segment = segment.flagged("There is less than a second to respond: is a cue's time wrong?")
         frames = figure.frames(item.start_s, item.end_s)
-        problem = figure.first_absence(frames, {"ear": "ears", "wrist": "hands", "ankle": "feet"}, 0.4)
+        problem = figure.first_absence(frames, _NEEDED, 0.4)
         if not problem:
             return segment, None
         # A touch in view stands, unless the hands may have gone on to another out of view.

@@ -31,6 +31,10 @@ class Observation:
     measures: Mapping[str, float] = field(default_factory=dict)
     """What the machine measured of this response, such as `latency_s`."""
 
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s
+
     def corrected(
         self, *, start_s: float, end_s: float, observed: str | None, qualities: frozenset[str]
     ) -> Self:

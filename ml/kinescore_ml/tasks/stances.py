@@ -37,12 +37,8 @@ class Stance:
     """The raised foot's usual height."""
     may_be_behind: bool
     """In three dimensions, the foot looks further away rather than higher."""
-    sway: float
-    """The standard deviation of the hips' place across the picture."""
     braced: bool
     ended_by_hop: bool
-    cut_short: bool
-    """Its start or its end is out of sight."""
 
 
 def feet_visible(figure: Figure) -> Mask:
@@ -54,16 +50,13 @@ def stances_on(figure: Figure, side: str) -> list[Stance]:
     hopping, braced, swinging = feet.hopping(), feet.braced(), feet.swinging()
     bent_double = figure.trunk_height < _BENT_DOUBLE
     free = feet.visible & ~hopping
-    hidden = np.pad(~feet.visible, 1, constant_values=True)
     return [
         Stance(
             frames=frames,
             lift=float(np.median(np.maximum(feet.lift, feet.lift_in_3d)[frames])),
             may_be_behind=bool(feet.further_off[frames].mean() > 0.8),
-            sway=float(feet.hips[frames, 0].std()),
             braced=bool(braced[frames].mean() > 0.5),
             ended_by_hop=bool(hopping[frames.stop : frames.stop + 1].any()),
-            cut_short=bool(hidden[frames.start] or hidden[frames.stop + 1]),
         )
         for frames in runs(_with_edges(figure.time_s, feet.lift, free & ~feet.down(), free))
         if figure.seconds(frames) >= _MIN_S
