@@ -1,0 +1,1 @@
+"""One module for each scorer, named after it, with `perform(task, child, rng) -> Act`."""
