@@ -29,7 +29,7 @@ _HEAD_LINES = (
 )
 """From what to what shows how the head is tipped, best first."""
 
-_KNUCKLES = {"index": 0.05, "pinky": 0.045, "thumb": 0.035}
+KNUCKLES = {"index": 0.05, "pinky": 0.045, "thumb": 0.035}
 _ANKLE_OVER_SOLE = (0.02, 0.04)
 _HEEL_BEHIND_ANKLE = 0.025
 
@@ -83,8 +83,9 @@ def _or_marker(points: Points, side: str, part: str) -> Floats | None:
 
 def joint_centres(points: Points) -> dict[str, tuple[Floats, str]]:
     """The hips, knees, ankles and shoulders that only skin markers show, each with its nearest marker."""
-    centres = {name: hip for name, hip in _hips(points).items() if name not in points}
-    points = points | {name: place for name, (place, _) in centres.items()}
+    given = set(points)
+    centres = _hips(points)
+    points = {name: place for name, (place, _) in centres.items()} | points
     if (hips := middle(points, "hip")) is None:
         return centres
     size, left = height(points), leftwards(points, "hip")
@@ -95,7 +96,7 @@ def joint_centres(points: Points) -> dict[str, tuple[Floats, str]]:
         if (top := middle(points, "acromion")) is not None:
             marker = f"{side}_acromion"
             centres[f"{side}_shoulder"] = points[marker] + _UNDER_ACROMION * size * unit(hips - top), marker
-    return {name: centre for name, centre in centres.items() if name not in points or name.endswith("hip")}
+    return {name: centre for name, centre in centres.items() if name not in given}
 
 
 def _hips(points: Points) -> dict[str, tuple[Floats, str]]:
@@ -155,7 +156,7 @@ def _knuckles(arm: Points, height_m: float) -> Points:
     if beyond is None and "elbow" not in arm:
         return {}
     along = unit(arm["wrist"] - arm["elbow"] if beyond is None else beyond - arm["wrist"])
-    return {part: arm["wrist"] + share * height_m * along for part, share in _KNUCKLES.items()}
+    return {part: arm["wrist"] + share * height_m * along for part, share in KNUCKLES.items()}
 
 
 def _foot(leg: Points, hips_left: Floats, height_m: float) -> Points:
@@ -173,7 +174,7 @@ def _foot(leg: Points, hips_left: Floats, height_m: float) -> Points:
 
 
 def _axes(line: Floats, at_rest: Floats, left: Floats) -> Floats:
-    """[T, 3, 3] Left, up and forwards of a part whose midline, `at_rest` in those terms, now lies on `line`."""
+    """[T, 3, 3] Left, up and forwards of a part in which the direction `at_rest` now lies along `line`."""
     line = unit(line)
     left = unit(left - dot(left, line)[:, None] * line)
     _, rise, run = unit(at_rest)

@@ -1,12 +1,15 @@
 """The one way from any source's named points in space to a `PoseSequence`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.motion import anatomy, room
 from kinescore_ml.motion.anatomy import Points
+from kinescore_ml.motion.limits import clock_from_zero
 from kinescore_ml.motion.names import SIDES, find_parts
 from kinescore_ml.pose import JOINTS, PoseSequence
 from kinescore_ml.pose.projection import PICTURE, seen_from
@@ -17,6 +20,9 @@ DERIVED = 0.25
 
 _PART = {joint: joint for joint in JOINTS} | {f"mouth_{side}": f"{side}_mouth" for side in SIDES}
 _MAX_COORDINATE = 1e7
+MAX_BODIES = 8
+
+T = TypeVar("T")
 
 
 def from_joints(
@@ -35,7 +41,7 @@ def from_joints(
     `unit_m` and `y_up` are what the source says of itself; the rest is found from the body. `tilted` is for
     a sensor that looks up or down, where a lab's axes are level. `confidence` is [T, N].
     """
-    time_s = clock_from_zero(time_s)
+    time_s, duration_s = clock_from_zero(time_s)
     # Many writers mark a lost point by zeros, and some by a huge number.
     lost = ~(np.abs(xyz) < _MAX_COORDINATE).all(axis=2) | (xyz == 0).all(axis=2)
     xyz = np.where(lost[..., None], np.nan, xyz).astype(float)
@@ -56,30 +62,39 @@ def from_joints(
         xyz_m=xyz_m.astype(np.float32),
         confidence=np.where(np.isfinite(xyz_m).all(axis=2), trust, np.nan).astype(np.float32),
         image_size=PICTURE,
-        duration_s=float(time_s[-1] + np.median(np.diff(time_s))),
+        duration_s=duration_s,
         made_by=made_by,
         depth="measured",
     )
     return seen_from(pose, "front")
 
 
-def clock_from_zero(time_s: Floats) -> Floats:
-    if len(time_s) < 2:
-        raise BadInputError("The motion file has fewer than two frames, so it shows no movement.")
-    wrong = ~np.isfinite(time_s) | np.append(False, time_s[1:] <= time_s[:-1])
-    if wrong.any():
-        raise BadInputError(
-            f"The time of frame {np.argmax(wrong) + 1} is missing, or not later than that of the frame before."
-        )
-    return np.asarray(time_s - time_s[0], float)
+def child_of(pose_of: Callable[[T], PoseSequence], bodies: Sequence[T]) -> PoseSequence:
+    """Of the bodies in one file, the smallest of those that are there for long. Props are passed over."""
+    poses, refusals = [], []
+    for body in bodies[:MAX_BODIES]:
+        try:
+            poses.append(pose_of(body))
+        except BadInputError as refusal:
+            refusals.append(refusal)
+    if not poses:
+        raise refusals[0]
+    if len(poses) == 1:
+        return poses[0]
+    longest = max(pose.seen.sum() for pose in poses)
+    child = min(
+        (pose for pose in poses if pose.seen.sum() >= longest / 4),
+        key=lambda pose: anatomy.height(dict(zip(JOINTS, pose.xyz_m.swapaxes(0, 1), strict=True))),
+    )
+    return replace(child, doubt=f"The file has {len(poses)} people. The smallest was taken to be the child.")
 
 
 def _in_the_room(points: Points, unit_m: float | None, y_up: bool, tilted: bool) -> Points:
     """In metres, upright, unmirrored and on the floor, with the joints that were lacking."""
     if anatomy.middle(points, "hip") is None or not (height := anatomy.height(points)) > 0:
         raise BadInputError(
-            "No body was found in the motion file. It needs both hips or the pelvis markers, and the knees or "
-            "shoulders, under names such as LeftHip, LHJC or LASI."
+            "No body was found in the motion file. It needs both hips or the pelvis markers, and the knees "
+            "or shoulders, under names such as LeftHip, LHJC or LASI."
         )
     scale = room.metres_per_unit(height, unit_m)
     height_m = scale * height

@@ -7,15 +7,18 @@ from kinescore_ml.motion.names import SIDES
 from kinescore_ml.pose.track import NETWORK_HEIGHT_M
 from kinescore_ml.types import Floats
 
-_HEIGHTS_M = (0.75, 2.2)
-_UNITS_M = (1.0, 0.001, 0.01, 0.0254, 0.0254 / 0.45)
-"""The last is that of CMU's BVH files."""
+_HEIGHTS_M = (0.55, 2.2)
+_UNITS_M = (1.0, 0.001, 0.0254 / 0.45, 0.0254, 0.01)
+"""The third is that of CMU's BVH files. In this order, people of 1 m and more each get the right one."""
 _LEVEL = np.cos(np.radians(15))
 """A body that stands this near to an axis shows that the axis is the vertical."""
 _ON_THE_SPOT_M = 0.3
-_MAX_SLOPE = 0.2
-_MIRRORED = -0.01
-"""In body heights: how far the toes, knees and face must lie behind the body, for a mirror to be blamed."""
+_MAX_SLOPE = {"lab": 0.06, "sensor": 0.2}
+"""What is left of a calibration's error, or of a tilt that the body showed. Anything steeper is stairs."""
+_MIRRORED = -0.02
+"""In body heights: how far the toes, knees and face must lie behind, in sum, for a mirror to be blamed."""
+_STRAIGHT_KNEE = 0.04
+"""A Kinect puts a straight knee up to this far behind the line from hip to ankle."""
 _HIP_HEIGHT = 0.53
 
 
@@ -28,32 +31,35 @@ def metres_per_unit(height: float, stated_m: float | None) -> float:
 
 def upright(points: Points, y_up: bool, tilted: bool) -> Floats:
     """[3, 3] The rotation of row vectors that makes Y the vertical. The points are in metres."""
-    if y_up and not tilted:
-        return np.eye(3)
     up = _standing_up(points)
-    axis = np.eye(3)[1] if y_up else np.eye(3)[np.argmax(np.abs(up))] * np.sign(up[np.argmax(np.abs(up))])
-    if (not tilted and up @ axis > _LEVEL) or up @ axis < 0.5:  # The second is lying down, not tilted.
-        return _to_vertical(axis)
-    rotation = _to_vertical(up)
-    return rotation @ _to_vertical(_floor_normal({name: at @ rotation for name, at in points.items()}))
+    nearest = np.argmax(np.abs(up))
+    axis = np.eye(3)[1] if y_up else np.eye(3)[nearest] * np.sign(up[nearest])
+    # Somebody who is further than 60 degrees from a stated vertical is lying down.
+    level = up @ axis < 0.5 if tilted else y_up or up @ axis > _LEVEL
+    rotation = _to_vertical(axis if level else up)
+    turned = {name: at @ rotation for name, at in points.items()}
+    return rotation @ _to_vertical(_floor_normal(turned, _MAX_SLOPE["lab" if level else "sensor"]))
 
 
 def is_mirrored(points: Points, height_m: float) -> bool:
     """Whether toes, knees and face point backwards, were the axes right-handed."""
-    offsets = []  # Each of what should lie ahead of a segment, with the segment's own way up.
+    left = leftwards(points, "hip")
+
+    def lead(point: Floats, base: Floats, up: Floats) -> float:
+        return usual(dot(point - base, np.cross(left, unit(up)))) / height_m
+
+    leads = []
     for side in SIDES:
         hip, knee, ankle, toes = (points.get(f"{side}_{p}") for p in ("hip", "knee", "ankle", "foot_index"))
         if hip is not None and knee is not None and ankle is not None:
-            offsets.append((knee - ankle, hip - ankle))
-            offsets += [] if toes is None else [(toes - ankle, knee - ankle)]
+            bend = lead(knee, ankle, hip - ankle)
+            leads += [bend] if abs(bend) > _STRAIGHT_KNEE else []
+            leads += [] if toes is None else [lead(toes, ankle, knee - ankle)]
     if (neck := middle(points, "shoulder")) is not None:
         trunk = neck - (points["left_hip"] + points["right_hip"]) / 2
         faces = (middle(points, part) for part in ("nose", "eye", "forehead"))
-        offsets += [(face - neck, trunk) for face in faces if face is not None]
-    left = leftwards(points, "hip")
-    leads_m = np.array([dot(offset, np.cross(left, unit(up))) for offset, up in offsets])
-    leads_m = leads_m[np.isfinite(leads_m)]
-    return bool(leads_m.size and leads_m.mean() < _MIRRORED * height_m)
+        leads += [lead(face, neck, trunk) for face in faces if face is not None]
+    return bool(np.nansum(leads) < _MIRRORED)
 
 
 def floor_y(points: Points, height_m: float) -> float:
@@ -81,7 +87,7 @@ def _standing_up(points: Points) -> Floats:
     return unit(np.median(tall, axis=0)) if len(chain) > 1 and len(tall) else np.eye(3)[1]
 
 
-def _floor_normal(points: Points) -> Floats:
+def _floor_normal(points: Points, max_slope: float) -> Floats:
     """People lean as they walk, but their feet trace the floor. Those who stay put leave it as it is."""
     lowest = _lowest(points)
     if lowest is None:
@@ -91,7 +97,7 @@ def _floor_normal(points: Points) -> Floats:
     variances, ways = np.linalg.eigh(spread[::2, ::2])
     walked = variances > _ON_THE_SPOT_M**2
     slope = ways[:, walked] @ (spread[1, ::2] @ ways[:, walked] / variances[walked])
-    return unit(np.array([-slope[0], 1, -slope[1]])) if length(slope) < _MAX_SLOPE else np.eye(3)[1]
+    return unit(np.array([-slope[0], 1, -slope[1]])) if length(slope) < max_slope else np.eye(3)[1]
 
 
 def _to_vertical(up: Floats) -> Floats:
