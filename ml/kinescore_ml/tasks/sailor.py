@@ -1,0 +1,189 @@
+"""The sailor step: each picture tells the child to step right, to step left, or to stay."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from kinescore_ml.tasks.base import Measure, Scores
+from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.tasks.observations import Observation, Prediction, Segment
+from kinescore_ml.tasks.rhythm import ASYNCHRONY, ON_BEAT, GoNoGoTask
+from kinescore_ml.tasks.side_steps import SideStep, facing, outward_moves
+from kinescore_ml.tasks.signals import sureness
+from kinescore_ml.tasks.stances import SIDES, feet_visible
+from kinescore_ml.wording import clock
+
+STAY = "stay"
+FALSE_START = "false_start"
+
+_A_GLIMPSE_S = 0.3
+_TIME_TO_STEP_S = 0.8
+_A_DANCE_STEPS = 3
+_SIDE_ON = 0.45
+_NEEDED = {"ankle": "feet", "hip": "hips"}
+_NO_CUES = "There are no cues, so the steps can't be given points. Score it again with its cues."
+_FROM_THE_SIDE = "The child is seen from the side, where steps to the side don't show. Film from the front."
+
+
+class Sailor(GoNoGoTask):
+    version = 1
+    domain = "sailor"
+    activity = "stepping from side to side"
+    responses = {"right": "Steps right", "left": "Steps left", STAY: "Stays"}
+    qualities = {ON_BEAT: "On the beat", FALSE_START: "False start, checked"}
+    beats_a_cue = 2
+    no_go = STAY
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        return tuple(self.responses)
+
+    @property
+    def _measures(self) -> tuple[Measure, ...]:
+        return (
+            *super()._measures,
+            Measure("steps", "Side steps"),
+            Measure("false_starts", "False starts that were checked"),
+            Measure("mean_latency_s", "Mean time to start a step", "s"),
+        )
+
+    def expected(self, cue: str | None) -> str | None:
+        return cue
+
+    def _scores(self, observations: Sequence[Observation]) -> Scores:
+        if not any(at.observed for at in observations):
+            return {}
+        latencies_s = [at.measures["latency_s"] for at in observations if "latency_s" in at.measures]
+        return super()._scores(observations) | {
+            "steps": sum(at.observed in SIDES for at in observations),
+            "false_starts": sum(FALSE_START in at.qualities for at in observations),
+            "mean_latency_s": round(fmean(latencies_s), 2) if latencies_s else None,
+        }
+
+    def resemblance(self, figure: Figure) -> float:
+        if abs(facing(figure)) < _SIDE_ON:
+            return 0.0
+        sides = [move.side for move in outward_moves(figure) if move.clearance >= 1 and not move.both_feet]
+        both_ways = min(sides.count(side) for side in SIDES)
+        return min(len(sides) / _A_DANCE_STEPS, (1 + both_ways) / 2, 1) ** 2
+
+    def performance(self, prediction: Prediction) -> float:
+        """Anybody who stands about gives the response `stay`."""
+        steps = sum(segment.observation.observed in SIDES for segment in prediction.segments)
+        return min(2 * steps / max(len(prediction.segments), 1), 1)
+
+    def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
+        moves = outward_moves(figure)
+        side_on = _FROM_THE_SIDE if abs(facing(figure)) < _SIDE_ON else None
+        if not items:
+            absence = figure.first_absence(slice(0, len(figure.time_s)), _NEEDED, _A_GLIMPSE_S)
+            steps = [_uncued(move) for move in moves if move.clearance >= 1]
+            return Prediction.of(steps or [_without_a_step(figure)], [absence, _NO_CUES]).doubted(side_on)
+
+        beat_s = self.beat_s(items)
+        picture_s = self.beats_a_cue * beat_s
+        read = [
+            _as_far_as_seen(figure, self._response(item, answers, beat_s), picture_s)
+            for item, answers in zip(items, _shared_out(moves, items, beat_s, picture_s), strict=True)
+        ]
+        return Prediction.of([at for at, _ in read], [problem for _, problem in read]).doubted(side_on)
+
+    def _response(self, item: Observation, moves: Sequence[SideStep], beat_s: float) -> Segment:
+        step = _final(moves)
+        others = [move for move in moves if not step or move.halfway_s < step.halfway_s]
+        checked = [move for move in others if not step or move.side != step.side]
+        confidence = min(map(_clearness, checked), default=0.99)
+        qualities = {FALSE_START} if checked else set()
+        note = "".join(f" A start to the {at.side}, of {at.length:.0%}, is checked." for at in checked[-1:])
+        if not step:
+            stays = replace(item, observed=STAY, qualities=frozenset(qualities))
+            return Segment.judged(stays, confidence, f"Neither foot steps out.{note}")
+
+        beats = min(max(round((step.landed_s - item.start_s) / beat_s), 0), self.beats_a_cue)
+        timing = self.timing(step.landed_s, item.start_s + beats * beat_s, beat_s)
+        qualities |= {ON_BEAT} if timing.on_beat else set()
+        measures = {"latency_s": round(step.start_s - item.start_s, 2), ASYNCHRONY: round(timing.offset_s, 3)}
+        segment = Segment.judged(
+            replace(item, observed=step.side, qualities=frozenset(qualities), measures=measures),
+            min(confidence, _clearness(step)),
+            f"{_describe(step)}, landing {timing.words}.{note}",
+        )
+        if any(move.clearance >= 1 for move in checked):
+            return segment.flagged("Was the first step the answer?")
+        return segment
+
+
+def _shared_out(
+    moves: Sequence[SideStep], items: Sequence[Observation], beat_s: float, picture_s: float
+) -> list[list[SideStep]]:
+    """A move answers the picture that shows when it is half done.
+
+    A child who can see the pictures coming lands as each appears. Then the windows open half a beat sooner.
+    """
+
+    def with_lead(lead_s: float) -> list[list[SideStep]]:
+        opens_s = [item.start_s - lead_s for item in items]
+        answers: list[list[SideStep]] = [[] for _ in items]
+        for move in moves:
+            index = bisect_right(opens_s, move.halfway_s) - 1
+            # Walking off after the last picture is no answer to it.
+            if index >= 0 and move.halfway_s - opens_s[index] < 2 * picture_s:
+                answers[index].append(move)
+        return answers
+
+    def mistakes(answers: Sequence[Sequence[SideStep]]) -> int:
+        steps = map(_final, answers)
+        return sum((step.side if step else STAY) != item.cue for step, item in zip(steps, items, strict=True))
+
+    usual, early = with_lead(0), with_lead(0.5 * beat_s + 0.1)
+    return early if 2 * mistakes(early) + 1 < mistakes(usual) else usual
+
+
+def _final(moves: Sequence[SideStep]) -> SideStep | None:
+    """The first step, unless it was taken back and one to the other side follows.
+
+    A step back to the middle starts from the new place. A change of mind starts from the old one.
+    """
+    steps = [move for move in moves if move.clearance >= 1]
+    final = steps[0] if steps else None
+    for step in steps[1:]:
+        if final and step.side != final.side and abs(step.start - final.start) < final.length / 3:
+            final = step
+    return final
+
+
+def _uncued(step: SideStep) -> Segment:
+    observation = Observation(step.start_s, step.landed_s, None, step.side)
+    return Segment.judged(observation, _clearness(step), f"{_describe(step)}.")
+
+
+def _without_a_step(figure: Figure) -> Segment:
+    whole = Observation(0.0, figure.pose.duration_s, None, None)
+    if feet_visible(figure).mean() < 0.5:
+        return Segment.unseen(whole, "The feet can't be seen.")
+    return Segment.judged(replace(whole, observed=STAY), 0.9, "Neither foot steps out.")
+
+
+def _as_far_as_seen(figure: Figure, segment: Segment, picture_s: float) -> tuple[Segment, str | None]:
+    """A picture's segment, and what kept it from being seen in full. A step that was seen stands."""
+    item = segment.observation
+    frames = figure.frames(item.start_s, min(item.end_s, item.start_s + picture_s))
+    problem = figure.first_absence(frames, _NEEDED, _A_GLIMPSE_S)
+    if item.observed == STAY and figure.pose.duration_s - item.start_s < _TIME_TO_STEP_S:
+        problem = f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last cue."
+    if problem and item.observed == STAY:
+        return Segment.unseen(Observation(item.start_s, item.end_s, item.cue, None), problem), problem
+    return segment.flagged(problem) if problem else segment, problem
+
+
+def _clearness(move: SideStep) -> float:
+    return min(sureness(abs(move.clearance - 1) / 0.4), 0.7 if move.both_feet else 1)
+
+
+def _describe(step: SideStep) -> str:
+    feet = "Both feet go" if step.both_feet else "A foot steps"
+    return f"{feet} to the child's {step.side} by {step.length:.0%} of their height"
+
+
+SCORER = Sailor
