@@ -1,0 +1,74 @@
+"""Ball lights: pass the ball on green, raise and lower it on yellow, and keep it still on red."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from kinescore_ml.tasks.ball_moves import HOLD, PASS, RAISE, Move
+from kinescore_ml.tasks.ball_task import BallTask, segment_of
+from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Segment
+from kinescore_ml.tasks.rhythm import GoNoGoTask, RhythmForm
+from kinescore_ml.tasks.signals import sureness
+
+_MEANS = {"green": PASS, "yellow": RAISE, "red": HOLD}
+_UNDER_WAY_S = 0.1
+"""A move that is a quarter done this long before a cue began may still be an eager answer to it."""
+
+
+class BallLightsForm(RhythmForm, frozen=True, kw_only=True):
+    cued_by: Literal["voice", "picture"]
+
+
+class BallLights(BallTask, GoNoGoTask):
+    form: BallLightsForm
+    version = 1
+    responses = {PASS: "Passed", RAISE: "Raised", HOLD: "Kept still", NO_RESPONSE: "Busy with something else"}
+    beats_a_cue = 2
+    no_go = "red"
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        return tuple(_MEANS)
+
+    @property
+    def spoken(self) -> Mapping[str, Sequence[str]]:
+        return super().spoken if self.form.cued_by == "voice" else {}
+
+    def expected(self, cue: str | None) -> str | None:
+        return None if cue is None else _MEANS[cue]
+
+    def _responses(
+        self, items: Sequence[Observation], moves: Sequence[Move], beat_s: float
+    ) -> list[tuple[Segment, tuple[float, float]]]:
+        responses = []
+        for item in items:
+            due_s = item.start_s + self.beats_a_cue * beat_s
+            end_s = item.end_s
+            if item is items[-1] and len(items) > 1:  # Putting the ball away is no response.
+                end_s = min(end_s, due_s + beat_s / 2)
+            own = [move for move in moves if item.start_s <= move.start_s + _UNDER_WAY_S < end_s]
+            watch_s = (item.start_s, due_s if item is items[-1] else min(due_s, end_s))
+            responses.append((self._response(item, own, beat_s), watch_s))
+        return responses
+
+    def _response(self, item: Observation, moves: Sequence[Move], beat_s: float) -> Segment:
+        made = [move for move in moves if move.kind != HOLD]
+        if not made:
+            nearly = min(moves, key=lambda move: move.chances[HOLD], default=None)
+            sure, words = (nearly.chances[HOLD], nearly.words) if nearly else (1, "The hands keep still")
+            return Segment.judged(replace(item, observed=HOLD), sure, f"{words}.")
+
+        move = max(made, key=lambda move: (move.start_s > item.start_s, move.kind == PASS, move.lift))
+        # The ball may set off on the second beat, or land on it: either way, it is on its way then.
+        second_s = item.start_s + beat_s
+        left_s, arrived_s = move.second_part_s
+        timing = self.timing(min(max(second_s, left_s), arrived_s), second_s, beat_s)
+        way = "across" if move.kind == PASS else "down"
+        words = f". It goes {way} {timing.words.replace('the beat', 'the second beat')}."
+        confidence = sureness((move.start_s - item.start_s + _UNDER_WAY_S) / 0.2)
+        if any(other.kind != move.kind for other in made):
+            confidence, words = 0.6, f"{words} There are {len(made)} moves before the next cue."
+        return segment_of(item, move, timing, confidence, words)
+
+
+SCORER = BallLights

@@ -1,0 +1,114 @@
+"""What the two ball tasks share: finding the moves, and saying what couldn't be seen."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kinescore_ml.tasks.ball_handling import Handling
+from kinescore_ml.tasks.ball_moves import HOLD, PASS, RAISE, Move, moves_of
+from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Prediction, Segment
+from kinescore_ml.tasks.rhythm import ASYNCHRONY, ON_BEAT, RhythmTask, Timing
+from kinescore_ml.wording import clock
+
+DROPPED = "dropped"
+
+_NO_CUES = "There are no cues, so the moves can't be given points. Score it again with its cues."
+_GLANCE_S = 0.3
+
+
+class BallTask(RhythmTask):
+    domain = "ball"
+    activity = "passing a ball from hand to hand"
+    qualities = {ON_BEAT: "On the beat", DROPPED: "Ball dropped"}
+    closer_look = "ball"
+
+    def resemblance(self, figure: Figure) -> float:
+        """Both forearms are held up, one hand always stays low, and the hands keep coming together."""
+        handling = Handling(figure)
+        shoulders, elbows, wrists = (figure.points(part)[..., 1] for part in ("shoulder", "elbow", "wrist"))
+        ready = ((elbows - wrists).max(axis=1) < 0.1) & ((shoulders - wrists).max(axis=1) > 0.08)
+        passes = sum(bool(ready[closing.top]) for closing in handling.meetings())
+        return (
+            float(min(passes / 3, 1) * np.clip((ready[figure.seen].mean() - 0.2) / 0.4, 0, 1))
+            if passes
+            else 0.0
+        )
+
+    def performance(self, prediction: Prediction) -> float:
+        moved = sum(at.observation.observed in (PASS, RAISE) for at in prediction.segments)
+        return min(2 * moved / max(len(prediction.segments), 1), 1)
+
+    def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
+        handling = Handling(figure)
+        moves = moves_of(handling)
+        if not items:
+            return Prediction("partial", _NO_CUES, tuple(self._uncued(figure, moves)))
+        beat_s = self.beat_s(items)
+        read = [
+            self._as_far_as_seen(handling, segment, watch_s)
+            for segment, watch_s in self._responses(items, moves, beat_s)
+        ]
+        return Prediction.of([segment for segment, _ in read], [problem for _, problem in read])
+
+    @abstractmethod
+    def _responses(
+        self, items: Sequence[Observation], moves: Sequence[Move], beat_s: float
+    ) -> list[tuple[Segment, tuple[float, float]]]:
+        """For each item its segment, and the time that must have been in view to say so."""
+
+    def _uncued(self, figure: Figure, moves: Sequence[Move]) -> list[Segment]:
+        segments = []
+        for move in moves:
+            if move.kind != HOLD and move.kind in self.responses:
+                end_s = min(max(move.second_part_s[1], move.start_s), figure.pose.duration_s)
+                seen = Observation(move.start_s, end_s, None, move.kind, frozenset([DROPPED] * move.dropped))
+                segments.append(Segment.judged(seen, move.chances[move.kind], f"{move.words}."))
+        still = Observation(
+            0.0, figure.pose.duration_s, None, HOLD if HOLD in self.responses else NO_RESPONSE
+        )
+        return segments or [Segment.judged(still, 0.9, "The ball was not seen to change hands.")]
+
+    def _as_far_as_seen(
+        self, handling: Handling, segment: Segment, watch_s: tuple[float, float]
+    ) -> tuple[Segment, str | None]:
+        """A pass that was seen stands. Anything less may have gone on out of view."""
+        figure, found = handling.figure, segment.observation
+        frames = figure.frames(*watch_s)
+        problem, missed_s = _absence(figure, frames)
+        if (cut_s := watch_s[1] - figure.pose.duration_s) > 0.25 * (watch_s[1] - watch_s[0]):
+            problem = f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last cue."
+            missed_s += cut_s
+        if problem:
+            unmoved = found.observed not in (PASS, RAISE)
+            if unmoved and missed_s > 0.5 * (watch_s[1] - watch_s[0]):
+                return Segment.unseen(
+                    Observation(found.start_s, found.end_s, found.cue, None), problem
+                ), problem
+            return segment.flagged(problem), problem
+        if found.observed not in (PASS, RAISE) and handling.stooping[frames].any():
+            fetching = replace(found, observed=NO_RESPONSE)
+            return Segment.judged(fetching, 0.7, "The child bends down, perhaps for the ball."), None
+        return segment, None
+
+
+def segment_of(item: Observation, move: Move, timing: Timing, confidence: float, words: str) -> Segment:
+    """Of a pass or a raise."""
+    qualities = frozenset([DROPPED] if move.dropped else [ON_BEAT] * timing.on_beat)
+    measures = {ASYNCHRONY: round(timing.offset_s, 2), "lift_pct": round(100 * move.lift, 1)}
+    observation = replace(item, observed=move.kind, qualities=qualities, measures=measures)
+    segment = Segment.judged(observation, min(confidence, move.chances[move.kind]), f"{move.words}{words}")
+    return segment.flagged("The ball falls.") if move.dropped else segment
+
+
+def _absence(figure: Figure, frames: slice) -> tuple[str | None, float]:
+    """In words, what is missing from these frames, and for how long. The feet aren't needed."""
+    lasts_s = (figure.ends_s - figure.time_s)[frames]
+    missing = ~figure.in_picture("wrist")[frames]
+    if (missed_s := float(lasts_s[missing].sum())) <= _GLANCE_S:
+        return None, missed_s
+    first = frames.start + int(missing.argmax())
+    words = "The hands are out of the picture" if figure.seen[first] else "The child is not in view"
+    return f"{words} from {clock(figure.time_s[first])}.", missed_s
