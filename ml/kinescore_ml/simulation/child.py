@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from kinescore_ml.errors import BadInputError
+
 Colour = tuple[int, int, int]
 
 _AGES_YEARS = (4, 6, 8, 10, 12, 14, 18)
@@ -42,7 +44,7 @@ class Body:
     @classmethod
     def of(cls, age_years: float, height_m: float) -> Self:
         head, hip = (float(np.interp(age_years, _AGES_YEARS, of)) for of in (_HEAD_SHARES, _HIP_SHARES))
-        neck, ankle = 0.05 + head / 2, 0.045
+        neck, ankle = 0.05 + head / 2, 0.056
         shares = {
             "head_radius_m": 0.43 * head,
             "neck_m": neck,
@@ -52,8 +54,8 @@ class Body:
             "upper_arm_m": 0.07 + 0.195 * hip,
             "forearm_m": 0.06 + 0.17 * hip,
             "hand_m": 0.11,
-            "thigh_m": 0.505 * (hip - ankle),
-            "shin_m": 0.495 * (hip - ankle),
+            "thigh_m": 0.515 * (hip - ankle),
+            "shin_m": 0.485 * (hip - ankle),
             "ankle_height_m": ankle,
             "foot_m": 0.155,
         }
@@ -92,6 +94,12 @@ class Child:
     shirt: Colour = _SHIRTS[0]
     trousers: Colour = _TROUSERS[0]
     shoes: Colour = _SHOES[0]
+
+    def __post_init__(self) -> None:
+        if not (self.age_years >= _AGES_YEARS[0] and 0.7 <= self.height_m <= 2.3 and self.speed > 0):
+            raise BadInputError(
+                "A simulated person is 4 or older, 0.7 to 2.3 m tall, and has a speed above 0."
+            )
 
     @classmethod
     def drawn(cls, rng: np.random.Generator, age_years: float | None = None) -> Self:

@@ -54,7 +54,7 @@ def draw(
 def _layout(capsules: Sequence[Capsule], camera: Camera, colours: Sequence[object]) -> Ints:
     """[T, N, 15] The box in the picture, where it starts in the patch, what to add, and `_patch`'s values."""
     ends = camera.project(np.array([capsule[:2] for capsule in capsules])).transpose(2, 0, 1, 3)
-    hidden = np.isnan(ends).any(axis=(2, 3)) | (ends[..., 2] < 0.2).any(axis=2)
+    hidden = np.asarray(~(ends[..., 2] > 0.2).all(axis=2))
     ends[hidden] = (0, 0, 1)
     radii_m = np.array([capsule[2:4] for capsule in capsules])
     points = np.rint(ends[..., :2] * _STEPS_A_PIXEL).astype(int)
@@ -84,7 +84,7 @@ def _patch(x0: int, y0: int, x1: int, y1: int, r0: int, r1: int, slope: int, thi
     span = dx * dx + dy * dy
     along = x * (dx / max(span, 1)) + y * (dy / max(span, 1))
     if abs(slope) > thickness:
-        # Seen end on, the surface at a pixel belongs to a nearer part of the rod than the closest in the picture.
+        # In a rod seen end on, a nearer part of it covers the part that is closest in the picture.
         aside = (x * dy - y * dx) ** 2 / max(span, 1)
         rise = slope * r0 / 2 / thickness
         chord = np.sqrt(np.maximum(min(r0, r1) ** 2 / 4 - aside, 0) / max(span, 1))

@@ -10,7 +10,7 @@ from kinescore_ml.pose.sequence import FINGERS, HAND_JOINTS, HAND_PARTS
 from kinescore_ml.simulation.child import Child, Colour
 from kinescore_ml.simulation.geometry import square_to, turned, unit
 from kinescore_ml.simulation.motion import OUT, SIDES
-from kinescore_ml.simulation.torso import SOLE
+from kinescore_ml.simulation.torso import FACE, SOLE
 from kinescore_ml.types import Floats
 
 _WHITE, _DARK = (250, 250, 250), (22, 20, 20)
@@ -60,6 +60,7 @@ def _head(at: dict[str, Floats], child: Child) -> Iterator[Capsule]:
         left, _between(at["nose"], _between(at["left_eye"], at["right_eye"], 0.5), 0.47) - middle
     )
     axes = radius_m * np.stack([left, np.cross(forward, left), forward], axis=-1)
+    middle = middle - radius_m * FACE["left_ear"][2] * forward
 
     def part(
         start: tuple[float, ...], end: tuple[float, ...], radii: tuple[float, ...], colour: Colour
@@ -90,9 +91,9 @@ def _limbs(at: dict[str, Floats], child: Child) -> Iterator[Capsule]:
     heel, toe = (_between(at["heel"], at["foot_index"], share) for share in (0.045, 0.94))
     for start, end, start_radius, end_radius, colour in (
         (at["hip"], at["knee"], 0.045, 0.034, child.trousers),
-        (at["knee"], _between(at["knee"], at["ankle"], 0.92), 0.034, 0.024, child.trousers),
+        (at["knee"], _between(at["knee"], at["ankle"], 0.97), 0.034, 0.024, child.trousers),
         (heel, toe, sole, sole, child.shoes),
-        (at["ankle"], _between(heel, toe, 0.65), 0.021, sole, child.shoes),
+        (_between(at["ankle"], heel, 0.3), _between(heel, toe, 0.65), 0.021, sole, child.shoes),
         (at["shoulder"], _between(at["shoulder"], at["elbow"], 0.45), 0.034, 0.03, child.shirt),
         (at["shoulder"], at["elbow"], 0.026, 0.023, child.skin),
         (at["elbow"], at["wrist"], 0.023, 0.015, child.skin),
@@ -103,8 +104,8 @@ def _limbs(at: dict[str, Floats], child: Child) -> Iterator[Capsule]:
 def _mitten(at: dict[str, Floats], child: Child) -> Iterator[Capsule]:
     hand_m = child.body.hand_m
     middle = _between(at["index"], at["pinky"], 0.5)
-    for name, spread, radius in (("index", 0.45, 0.115), ("pinky", 0.45, 0.11), ("thumb", 0.8, 0.07)):
-        end = _between(at["wrist"], _between(middle, at[name], spread), 1.15)
+    for name, spread, radius in (("index", 0.45, 0.115), ("pinky", 0.45, 0.11), ("thumb", 0.9, 0.07)):
+        end = _between(at["wrist"], _between(middle, at[name], spread), 1.7)
         yield Capsule(at["wrist"], end, 0.13 * hand_m, radius * hand_m, child.skin)
 
 

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from kinescore_ml.errors import BadInputError
 from kinescore_ml.simulation.child import Child, Colour, one_of
 from kinescore_ml.simulation.geometry import X, Y, Z, rotation
 from kinescore_ml.tasks import Task
@@ -37,6 +38,12 @@ class Filming:
     floor: Colour = _FLOORS[0]
     bystander: Child | None = None
     """An adult who stands beside and behind."""
+
+    def __post_init__(self) -> None:
+        if not all(16 <= side <= 4096 and side % 2 == 0 for side in self.size):
+            raise BadInputError("A simulated picture's width and height are even, from 16 to 4096.")
+        if not 1 <= self.frames_a_second <= 240:
+            raise BadInputError("A simulated video has 1 to 240 frames a second.")
 
     @classmethod
     def drawn(cls, rng: np.random.Generator, task: Task | None = None) -> Self:

@@ -1,4 +1,4 @@
-"""The joints of a hand, in hand lengths from the wrist: X to the thumb, Y to the fingers, Z out of the palm."""
+"""A hand's joints, in hand lengths from the wrist: X to the thumb, Y to the fingers, Z out of the palm."""
 
 import numpy as np
 

@@ -17,8 +17,14 @@ from kinescore_ml.types import Floats
 ALL_JOINTS = JOINTS + HAND_JOINTS
 
 _PALM = np.array([0, 0.4, 0])
-_ON_THE_HAND = {"wrist": "wrist", "index": "index_pip", "pinky": "pinky_pip", "thumb": "thumb_ip"}
-"""Where the body's network puts its four points of a hand."""
+_FREELY, _EASED = 0.95, 0.046
+_ON_THE_HAND = {
+    "wrist": ["wrist"],
+    "index": ["index_mcp"],
+    "pinky": ["pinky_mcp"],
+    "thumb": ["thumb_cmc", "thumb_ip", "index_mcp"],
+}
+"""The body's network puts each of its four points of a hand amid these."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +46,9 @@ def posed(motion: Motion, time_s: Floats) -> Posed:
         joints[f"{side}_elbow"], hand, axes = _arm(motion, side, torso, time_s)
         parts = dict(zip(HAND_PARTS, hand.swapaxes(0, 1), strict=True))
         joints |= {f"{side}_hand_{part}": at for part, at in parts.items()}
-        joints |= {f"{side}_{name}": parts[part] for name, part in _ON_THE_HAND.items()}
+        joints |= {
+            f"{side}_{name}": np.mean([parts[at] for at in amid], 0) for name, amid in _ON_THE_HAND.items()
+        }
         if motion.ball:
             in_palm = motion.body.hand_m * np.array([0, 0.48, 0.07]) + [0, 0, motion.ball.radius_m]
             held.append(parts["wrist"] + turned(axes, in_palm))
@@ -90,12 +98,20 @@ def _arm(motion: Motion, side: str, torso: Torso, time_s: Floats) -> tuple[Float
 
     # Solved first with a stiff wrist, to learn which way the hand would point if left to itself.
     lower_m = body.forearm_m + contact_m[:, [Y]]
-    elbow, end = two_bones(shoulder, goal.point_m, body.upper_arm_m, lower_m, goal.elbow)
+    point_m = shoulder + _short_of_straight(goal.point_m - shoulder, body.upper_arm_m + lower_m)
+    elbow, end = two_bones(shoulder, point_m, body.upper_arm_m, lower_m, goal.elbow)
     along = unit(unit(end - elbow) + goal.fingers)
     palm = square_to(along, goal.palm)
     axes = np.stack([hand.out * np.cross(palm, along), along, palm], axis=-1)
-    wanted = goal.point_m - turned(axes, contact_m)
+    wanted = point_m - turned(axes, contact_m)
     elbow, wrist = two_bones(shoulder, wanted, body.upper_arm_m, body.forearm_m, goal.elbow)
 
     axes = axes @ rotation(Y, hand.roll_deg(time_s)) @ rotation(X, hand.flex_deg(time_s))
     return elbow, wrist[:, None] + turned(axes[:, None], shape_m), axes
+
+
+def _short_of_straight(reach_m: Floats, arm_m: Floats) -> Floats:
+    """Eases into the arm's full length, where the elbow would otherwise snap straight."""
+    share = length(reach_m) / arm_m
+    eased = np.minimum(share, _FREELY) + _EASED * np.tanh(np.maximum(share - _FREELY, 0) / _EASED)
+    return np.asarray(unit(reach_m) * arm_m * eased)

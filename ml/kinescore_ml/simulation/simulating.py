@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from kinescore_ml.pose.sequence import HAND_COLUMNS
-from kinescore_ml.pose.skeleton import INDEX, pair
+from kinescore_ml.pose.skeleton import pair
 from kinescore_ml.simulation.act import Act
-from kinescore_ml.simulation.child import Child
+from kinescore_ml.simulation.child import Body, Child
 from kinescore_ml.simulation.filming import Camera, Filming
 from kinescore_ml.simulation.footage import Footage
 from kinescore_ml.simulation.geometry import X, Y, rotation
@@ -69,9 +69,17 @@ def _framed(act: Act, where: Posed, yaw_deg: float, *, close: bool) -> Floats:
         diagonal = act.focus.extent_m / 2 * (rotation(Y, yaw_deg)[:, X] + [0, 1, 0])
         return np.asarray(np.add(act.focus.centre_m, [diagonal, -diagonal]))
     joints_m, body = where.joints_m, act.motion.body
-    crown = joints_m[:, pair("ear")].mean(axis=1) + np.array([0, 1.3 * body.head_radius_m, 0])
     if not close:
-        return np.concatenate([crown, joints_m.reshape(-1, 3)])
+        return outline(joints_m, body)
     chest = joints_m[:, pair("shoulder")].reshape(-1, 3) - [0, 0.5 * body.trunk_m, 0]
     hands = np.concatenate([joints_m[:, hand].reshape(-1, 3) for hand in HAND_COLUMNS])
-    return np.concatenate([crown, joints_m[:, INDEX["nose"]], chest, hands[hands[:, Y] > chest[:, Y].min()]])
+    return np.concatenate([_crown(joints_m, body), chest, hands[hands[:, Y] > chest[:, Y].min()]])
+
+
+def outline(joints_m: Floats, body: Body) -> Floats:
+    """[N, 3] Every joint of every frame, and the top of the head."""
+    return np.concatenate([_crown(joints_m, body), joints_m.reshape(-1, 3)])
+
+
+def _crown(joints_m: Floats, body: Body) -> Floats:
+    return np.asarray(joints_m[:, pair("ear")].mean(axis=1) + np.array([0, 1.3 * body.head_radius_m, 0]))

@@ -55,7 +55,7 @@ class Channel:
 
         def curve(time_s: Floats) -> Floats:
             done = np.clip((time_s - start_s) / duration_s, 0, 1)
-            return np.multiply.outer((4 * done * (1 - done)) ** 2, peak)
+            return np.asarray(np.multiply.outer((4 * done * (1 - done)) ** 2, peak))
 
         self.add(curve)
         return start_s + duration_s
@@ -72,7 +72,7 @@ class Channel:
         )
 
     def __call__(self, time_s: Floats) -> Floats:
-        values = np.zeros((len(time_s), *self._initial.shape)) + self._initial
+        values: Floats = np.zeros((len(time_s), *self._initial.shape)) + self._initial
         for start_s, duration_s, goal, share in sorted(self._moves, key=lambda move: move[0]):
             values += ((goal - values).T * share * ease(time_s, start_s, duration_s)).T
         for curve in self._curves:

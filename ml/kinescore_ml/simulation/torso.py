@@ -26,7 +26,7 @@ FACE = {
             f"{side}_eye_inner": (0.2, 0.17, 0.95),
             f"{side}_eye": (0.35, 0.17, 0.92),
             f"{side}_eye_outer": (0.5, 0.17, 0.85),
-            f"{side}_ear": (0.97, 0, 0),
+            f"{side}_ear": (0.75, 0, 0.15),
             f"mouth_{side}": (0.22, -0.55, 0.85),
         }.items()
     },

@@ -20,7 +20,7 @@ _CREEP = 0.1
 def perform(task: Task, child: Child, rng: np.random.Generator) -> Act:
     player = _Player(child, rng)
     cues, responses, now_s = [], [], rng.uniform(1, 2)
-    for word in task.form.order:
+    for word in task.form.order or rng.choice(task.cues, task.form.items or 10).tolist():
         cues.append(Cue(round(now_s, 2), word))
         response = player.respond(cues[-1], str(task.expected(word)), task.cues)
         responses.append(response)

@@ -108,7 +108,7 @@ def _wobble(
     motion.lean_deg.add(lambda time_s: 3 * OUT[side] * up(time_s) + 3.5 * tipped(time_s))
     motion.pelvis_m.add(lambda time_s: np.outer(tipped(time_s), (-0.008 * child.height_m, 0, 0)))
     motion.feet[OTHER[side]].place_m.add(lambda time_s: up(time_s)[:, None] * roaming(time_s))
+    time_s = np.arange(start_s, end_s, 0.02)
     for hand in motion.hands.values():
         if hand.reaches[0].place != "hip":
-            flail_deg = rng.uniform(5, 22)
-            hand.spread_deg.add(lambda at_s, most=flail_deg: most * np.hypot(tipped(at_s), 0.4 * up(at_s)))
+            hand.spread_deg.follow(time_s, rng.uniform(5, 22) * np.hypot(tipped(time_s), 0.4 * up(time_s)))
