@@ -1,142 +1,151 @@
-"""Marching steps: one leg rises while the other doesn't, and comes down. Lengths are in body heights."""
+"""Forward steps: where a foot has come down ahead of the other. All lengths are in body heights.
 
-from dataclasses import dataclass
-from itertools import pairwise
+The feet are furthest apart once in each step, whichever is called left, so those moments are the candidates.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
-from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.signals import turning_points
-from kinescore_ml.tasks.stances import feet_visible
+from kinescore_ml.tasks.floor import LOOKING_DOWN, Floor, averaged
+from kinescore_ml.tasks.signals import sureness, turning_points
 from kinescore_ml.types import Floats
 
-MIN_LIFT = 0.025
-
-_WIGGLE = 0.015
-_OF_THE_USUAL_LIFT = 0.25
-_LONGEST_S = 2.0
-"""A foot that is up for longer is being held there."""
-_SHORTEST_S = 0.12
-_NEARLY_DOWN = 0.012
-_BENT_OVER = 0.16
-"""With the shoulders lower over the hips than this, hands get taken for feet."""
+_MIN_SWING = 0.06
+_MIN_LEAD = 0.085
+"""About half a foot. A foot that lands less far ahead has closed up, or stepped aside."""
+_MIN_ADVANCE = 0.05
+_MAX_LIFT = 0.075
+_LANDED = 0.045
+"""The share of its swing that a foot has still to go, as the other rolls off, when it touches down."""
+_STEADY = 0.025
+_MIN_STEP_S = 0.2
+_MAX_STEP_S = 3.0
+_A_STRIDE = 0.22
+_STRIDES_IN_A_ROW = 4
 
 
 @dataclass(frozen=True)
-class Step:
-    side: int
-    """0 for the left leg. From the side, a camera often confuses the two."""
-    top: int
-    """The frame in which the leg is highest."""
-    lifted_s: float
+class Footfall:
+    passed_s: float
+    """When the foot was half-way through its swing."""
     landed_s: float
-    lift: float
-    clearance: float
-    """The lift as a multiple of the least that counts in this recording. Under 1, it is no step."""
+    until_s: float
+    """When the next swing is half-way through, or the feet have stood for as long as a step takes."""
+    frames: slice
+    """In which both feet stand where this step put them."""
+    foot: int
+    """The column of the foot that landed, in those frames."""
+    place: complex
+    heading: complex
+    reach: complex
+    """From the other foot to this one: ahead + i × aside."""
+    confidence: float
+    follows: bool = False
+    """The step before was the last thing that the feet did."""
+    travels: bool = True
+    """The child moves through the picture, which a camera that follows doesn't show."""
 
 
-class Legs:
-    def __init__(self, figure: Figure) -> None:
-        self._figure, self._time_s = figure, figure.time_s
-        feet = np.mean([figure.points(part)[..., 1] for part in ("ankle", "heel", "foot_index")], axis=0)
-        self._feet = feet
-        if figure.pose.depth == "measured":
-            # Depth sensors glue low feet to the floor, but see the knee come forward.
-            hip, knee, ankle = (figure.in_space(part) for part in ("hip", "knee", "ankle"))
-            self._raised = (feet + _along(knee - (hip + ankle) / 2, forwards(figure))) / 2
-        else:
-            self._raised = 0.75 * feet + 0.25 * figure.points("knee")[..., 1]
-        self._watched = feet_visible(figure) & (figure.trunk_height > _BENT_OVER)
-
-    def lifts(self) -> list[Step]:
-        """In the order of landing, with those that were too small to count."""
-        found = [lift for side in (0, 1) for lift in self._of_one_leg(side)]
-        if not found:
-            return []
-        clear = [lift for *_, lift in found if lift >= MIN_LIFT]
-        least = max(MIN_LIFT, _OF_THE_USUAL_LIFT * float(np.median(clear))) if clear else MIN_LIFT
-        steps = [self._timed(side, frames, lift, lift / least) for side, frames, lift in found]
-        brisk = [step for step in steps if _SHORTEST_S <= step.landed_s - step.lifted_s <= _LONGEST_S]
-        return sorted(brisk, key=lambda step: step.landed_s)
-
-    def _of_one_leg(self, side: int) -> list[tuple[int, tuple[int, int, int], float]]:
-        own = self._raised[:, side]
-        over = own - self._raised[:, 1 - side]
-        found = []
-        for before, top, after in _humps(own):
-            before, after = self._nearby(before, top, after)
-            rise, fall = own[top] - own[before : top + 1].min(), own[top] - own[top : after + 1].min()
-            # In a jump, a squat or a jolt of the camera, the other leg goes along.
-            alone = over[top] - max(over[before : top + 1].min(), over[top : after + 1].min())
-            lift = float(min((rise + fall) / 2, 2 * min(rise, fall), 1.25 * alone))
-            if lift > max(_WIGGLE, 0.35 * max(rise, fall)) and self._watched[before : after + 1].mean() > 0.5:
-                found += [(side, (before, top, after), lift)] * bool(self._watched[top])
-        return found
-
-    def _nearby(self, before: int, top: int, after: int) -> tuple[int, int]:
-        """The lowest point of a long rest may lie far from the lift."""
-        frames = self._figure.frames(self._time_s[top] - _LONGEST_S / 2, self._time_s[top] + _LONGEST_S / 2)
-        return max(before, frames.start), min(after, frames.stop - 1)
-
-    def _timed(self, side: int, frames: tuple[int, int, int], lift: float, clearance: float) -> Step:
-        before, top, after = frames
-        foot = self._feet[:, side]
-        height = foot if foot[top] - foot[top : after + 1].min() > lift / 2 else self._raised[:, side]
-        up, down = np.arange(top, before - 1, -1), np.arange(top, after + 1)
-        lifted_s, landed_s = (_reaching_the_floor_s(self._time_s[at], height[at]) for at in (up, down))
-        return Step(side, top, lifted_s, landed_s, lift, clearance)
+def footfalls(floor: Floor) -> list[Footfall]:
+    apart = _apart(floor)
+    turns = turning_points(apart, _MIN_SWING)
+    stands = [_stand(floor, apart, turns, n) for n in range(len(turns))]
+    found: dict[int, Footfall] = {}
+    last = None
+    for n in range(1, len(turns)):
+        stand, swing = stands[n], abs(apart[turns[n]] - apart[turns[n - 1]])
+        if not _has_landed_ahead(floor, stand):
+            continue
+        advance, carried = _advance(floor, stands[n - 1], stand)
+        moved_on = (
+            last is None
+            or abs((stand.place - last.place).real * floor.side_on[turns[n]])
+            + abs((stand.place - last.place).imag * stand.heading.imag)
+            > _MIN_ADVANCE
+        )
+        if last and stand.landed_s - last.landed_s < _MIN_STEP_S:
+            continue
+        if min(advance, carried) > _MIN_ADVANCE and moved_on:
+            margin = min(stand.reach.real - _MIN_LEAD, advance - _MIN_ADVANCE, carried - _MIN_ADVANCE) / 0.05
+            found[n] = last = replace(stand, confidence=sureness(margin))
+        elif swing > _A_STRIDE and abs(carried) < swing / 4 and floor.side_on[turns[n]] > 0.7:
+            found[n] = replace(stand, confidence=0.7, travels=False)
+    return _linked(found)
 
 
-def forwards(figure: Figure) -> Floats:
-    """[T, 3] The way the trunk faces, along the floor. Zero if the pose has no depth."""
-    x, _, z = sum(-np.diff(figure.in_space(part), axis=1)[:, 0] for part in ("hip", "shoulder")).T
-    return np.asarray(np.column_stack([-z, 0 * x, x]) / np.maximum(np.hypot(x, z), 1e-6)[:, None])
+def _apart(floor: Floor) -> Floats:
+    """[T] How far one foot is ahead of the other, by height in the picture only where nothing else shows it."""
+    between = floor.feet[:, 0] - floor.feet[:, 1]
+    depth = 1 if floor.measured else np.interp(floor.side_on, (0.3, 0.5), (0.7, 0))
+    ahead = between.real * floor.facing.real + depth * between.imag * floor.facing.imag
+    return averaged(floor.time_s, ahead / np.maximum(floor.side_on, np.minimum(depth + 0.5, 1)), 0.07)
 
 
-def arm_swings(figure: Figure, steps: list[Step]) -> list[float]:
-    """For each step, how far the opposite hand leads the other one as the leg is up."""
-    wrists = figure.in_space("wrist")
-    if figure.pose.depth == "unknown":
-        # From the side the toes say which way is forwards. From the front, a hand rises as it swings forward.
-        toes = float(np.median((figure.points("foot_index") - figure.points("ankle"))[..., 0].mean(axis=1)))
-        ahead = wrists[..., 0] * np.sign(toes) if abs(toes) > 0.04 else wrists[..., 1]
+def _stand(floor: Floor, apart: Floats, turns: list[int], n: int) -> Footfall:
+    """How the feet stand at one turning point, be it a step or not."""
+    time_s, at = floor.time_s, turns[n]
+    start, stop = turns[n - 1] if n else 0, turns[n + 1] if n + 1 < len(turns) else len(apart) - 1
+    short = np.abs(apart[start : stop + 1] - apart[at])
+    steady = start + np.flatnonzero(short <= _STEADY)
+    frames = slice(int(steady[0]), int(steady[-1]) + 1)
+    short = np.abs(apart[start : stop + 1] - np.median(apart[steady]))
+    coming = np.minimum.accumulate(short[: at - start + 1])[::-1]
+    passed_s, landed_s = np.interp([short[0] / 2, _LANDED * short[0]], coming, time_s[start : at + 1][::-1])
+    landed_s = min(landed_s, time_s[min(frames.start + 1 + (at - frames.start) // 2, at)])
+    leaves = np.flatnonzero(short[at - start :] > max(short[-1] / 2, _MIN_SWING))
+    until_s = time_s[at + leaves[0]] if len(leaves) else floor.figure.pose.duration_s
+
+    steady = steady[time_s[steady] <= landed_s + _MAX_STEP_S] if n else steady[-5:]
+    steady = steady if len(steady) else np.array([at])
+    heading = complex(floor.facing[steady[len(steady) // 2]])
+    feet = np.median(floor.feet[steady].real, axis=0) + 1j * np.median(floor.feet[steady].imag, axis=0)
+    foot = int(np.argmax((feet / heading).real))
+    return Footfall(
+        passed_s=float(min(passed_s, landed_s)),
+        landed_s=float(landed_s),
+        until_s=float(max(min(until_s, landed_s + _MAX_STEP_S / 2), landed_s)),
+        frames=slice(int(steady[0]), int(steady[-1]) + 1),
+        foot=foot,
+        place=complex(feet[foot]),
+        heading=heading,
+        reach=complex((feet[foot] - feet[1 - foot]) / heading),
+        confidence=0,
+    )
+
+
+def _has_landed_ahead(floor: Floor, stand: Footfall) -> bool:
+    frames = stand.frames
+    if floor.measured:
+        lift = np.ptp(floor.heights[frames], axis=1).min()
     else:
-        ahead = _along(wrists, forwards(figure))
-    right_leads = ahead[:, 1] - ahead[:, 0]
-    swings = []
-    for step in steps:
-        # An arm that is merely held forward leads in every step, so the lead is set against its mean.
-        lasted_s = step.landed_s - step.lifted_s
-        stride = figure.frames(step.lifted_s - lasted_s, step.landed_s + lasted_s)
-        swings.append(float((right_leads[step.top] - right_leads[stride].mean()) * (1 - 2 * step.side)))
-    return swings
+        lift = abs(stand.reach.imag * stand.heading.real) * LOOKING_DOWN
+    in_mid_swing = frames.stop == len(floor.time_s) and floor.figure.seconds(frames) < 0.1
+    seen = floor.in_view[frames, stand.foot].any()
+    return bool(stand.reach.real > _MIN_LEAD and lift < _MAX_LIFT and seen and not in_mid_swing)
 
 
-def crossing_s(time_s: Floats, values: Floats, level: float) -> float:
-    """When values that start below a level first reach it, between two frames if need be."""
-    return float(np.interp(level, *(at[: np.argmax(values >= level) + 1][-2:] for at in (values, time_s))))
+def _advance(floor: Floor, before: Footfall, stand: Footfall) -> tuple[float, float]:
+    """How far forwards the leading foot's place has come, and how far the body has."""
+    start, stop = np.searchsorted(floor.time_s, [before.landed_s, stand.until_s]).clip(0, len(floor.body) - 1)
+    start = max(start, np.searchsorted(floor.time_s, stand.landed_s - _MAX_STEP_S))
+    advance = ((stand.place - before.place) / stand.heading).real
+    return advance, float(((floor.body[stop] - floor.body[start]) / stand.heading).real)
 
 
-def _along(vectors: Floats, direction: Floats) -> Floats:
-    return np.asarray((vectors * direction[:, None]).sum(axis=2))
+def _linked(found: dict[int, Footfall]) -> list[Footfall]:
+    """From steps by the number of their turning point. Strides that go nowhere count only in a row."""
+    steps: list[Footfall] = []
+    for _, numbered in groupby(enumerate(found), lambda pair: pair[1] - pair[0]):
+        row = [found[n] for _, n in numbered]
+        if sum(not step.travels for step in row) < _STRIDES_IN_A_ROW:
+            row = [step for step in row if step.travels]
+        for step in row:
+            follows = bool(steps) and _follows(steps[-1], step)
+            steps.append(replace(step, follows=follows))
+    return steps
 
 
-def _humps(height: Floats) -> list[tuple[int, int, int]]:
-    """The frames of a low, a high and the next low. A dip that stays in the upper half doesn't part two."""
-    turns = turning_points(height, _WIGGLE)
-    turns = turns[1:] if len(turns) > 1 and height[turns[0]] > height[turns[1]] else turns
-    humps: list[tuple[int, int, int]] = []
-    for (before, after), top in zip(pairwise(turns[::2]), turns[1::2], strict=False):
-        humps.append((before, top, after))
-        while len(humps) > 1:
-            (start, first, dip), (_, second, end) = humps[-2:]
-            if height[dip] < (min(height[first], height[second]) + max(height[start], height[end])) / 2:
-                break
-            humps[-2:] = [(start, first if height[first] >= height[second] else second, end)]
-    return humps
-
-
-def _reaching_the_floor_s(time_s: Floats, height: Floats) -> float:
-    """Of frames that lead away from the top of a lift, forwards or backwards in time."""
-    drop = height[0] - height
-    return crossing_s(time_s, drop, drop.max() - np.clip(_NEARLY_DOWN, 0.1 * drop.max(), 0.25 * drop.max()))
+def _follows(before: Footfall, step: Footfall) -> bool:
+    return step.landed_s - before.landed_s < _MAX_STEP_S and (step.heading / before.heading).real > 0.5
