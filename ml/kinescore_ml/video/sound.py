@@ -14,7 +14,7 @@ from kinescore_ml.video.inspection import VideoInfo
 SAMPLE_RATE = 48_000
 
 
-def sound(path: Path, info: VideoInfo) -> Iterator[AudioFrame]:
+def sound(path: Path, info: VideoInfo, rate_hz: int = SAMPLE_RATE) -> Iterator[AudioFrame]:
     """Mono float samples, of which the first belongs to the first picture; nothing if there is no sound.
 
     Holes in the track, and damaged parts of it, become silence, so that the rest keeps its place.
@@ -27,7 +27,7 @@ def sound(path: Path, info: VideoInfo) -> Iterator[AudioFrame]:
         for packet in container.demux(track):
             with suppress(av.InvalidDataError):
                 for frame in packet.decode():
-                    graph = graph or _resampler(frame, info)
+                    graph = graph or _resampler(frame, info, rate_hz)
                     graph.push(frame)
             if graph:
                 if not packet.size:
@@ -35,12 +35,12 @@ def sound(path: Path, info: VideoInfo) -> Iterator[AudioFrame]:
                 yield from _drain(graph)
 
 
-def _resampler(first: AudioFrame, info: VideoInfo) -> av.filter.Graph:
+def _resampler(first: AudioFrame, info: VideoInfo, rate_hz: int) -> av.filter.Graph:
     graph = av.filter.Graph()
     graph.link_nodes(
         graph.add_abuffer(None, first.sample_rate, first.format, first.layout, time_base=first.time_base),
         graph.add("asetpts", f"PTS-({info.start_s})/TB"),
-        graph.add("aresample", f"{SAMPLE_RATE}:async=1:min_hard_comp=0.02:first_pts=0"),
+        graph.add("aresample", f"{rate_hz}:async=1:min_hard_comp=0.02:first_pts=0"),
         graph.add("aformat", "sample_fmts=fltp:channel_layouts=mono"),
         graph.add("atrim", f"end={info.duration_s}"),
         graph.add("abuffersink"),
@@ -53,5 +53,5 @@ def _drain(graph: av.filter.Graph) -> Iterator[AudioFrame]:
         while True:
             frame = graph.pull()
             assert isinstance(frame, AudioFrame)  # noqa: S101
-            frame.time_base = Fraction(1, SAMPLE_RATE)
+            frame.time_base = Fraction(1, frame.sample_rate)
             yield frame

@@ -16,6 +16,9 @@ from kinescore_ml.types import Floats, Image
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
 import openvino as ov  # noqa: E402
+from openvino import opset13 as ops  # noqa: E402
+
+__all__ = ["OpenVinoRuntime", "ops", "ov"]
 
 
 class OpenVinoRuntime:
@@ -37,6 +40,11 @@ class OpenVinoRuntime:
         with self._borrowed(network) as request:
             rows = [request.infer(image[None], share_inputs=True).to_tuple() for image in images]
         return list(rows[0]) if len(rows) == 1 else [np.concatenate(part) for part in zip(*rows, strict=True)]
+
+    def compiled(self, model: Any) -> Any:
+        """A graph that was built with `ops`, and is large enough to use every core."""
+        settings = {"INFERENCE_PRECISION_HINT": self._precision, "ENABLE_CPU_PINNING": False}
+        return self._core.compile_model(model, "CPU", settings)
 
     @contextmanager
     def _borrowed(self, network: Network) -> Iterator[Any]:

@@ -1,0 +1,161 @@
+"""Every time that a cue's words were said, and whether they were said as a command."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from kinescore_ml.speech.hearing import Hearing, Word
+from kinescore_ml.speech.spotting import Match, Spotter
+
+EXPLANATION = "part of an explanation"
+IN_A_SENTENCE = "said within a sentence, not as a command"
+UNCLEAR = "the deciding word couldn't be made out, or is no cue of this task"
+
+_EXPLAINING = ("when i say", "if i say", "when you hear", "if you hear", "i might say")
+_CONTRASTING = ("instead of",)
+_LEAD_INS = frozenset({"and", "now", "okay", "o", "k", "next", "then", "so"})
+
+_PHRASE_MISS, _BARE_MISS = 0.45, 0.42
+_WORD_MISS, _MARGINAL_MISS = 0.75, 0.5
+_CLEAR_LEAD = 1.5
+"""In cost, over the next likeliest cue."""
+SIGN_MISS = 0.2
+_BREATH_S = 0.4
+_PAUSE_S = 1.3
+_AFTERTHOUGHT = 9
+"""In letters: "please" and "good job" may follow a command."""
+
+
+class Mention(NamedTuple):
+    match: Match
+    cue: str
+    bare: bool
+    """Only the deciding word of a longer phrase."""
+    marginal: bool = False
+    why_not: str | None = None
+
+    @property
+    def time_s(self) -> float:
+        return self.match.word_s
+
+
+class Transcript:
+    """The words around a moment."""
+
+    def __init__(self, hearing: Hearing) -> None:
+        self._words, self._spotter = hearing.words, Spotter(hearing)
+        self._middles_s = [(word.start_s + word.end_s) / 2 for word in self._words]
+        self.find = self._spotter.find
+
+    def signs(self, phrases: Iterable[str]) -> list[Match]:
+        return sorted(match for phrase in phrases for match in self.find(phrase, SIGN_MISS))
+
+    def between(self, start_s: float, end_s: float) -> Sequence[Word]:
+        return self._words[bisect_left(self._middles_s, start_s) : bisect_left(self._middles_s, end_s)]
+
+    def in_one_breath(self, match: Match, from_s: float, until_s: float) -> tuple[list[Word], list[Word]]:
+        """The words that run up to it, the last first, and those that run on from it."""
+        before: list[Word] = []
+        after: list[Word] = []
+        for word in reversed(self.between(max(from_s, match.start_s - 5), match.start_s)):
+            if (before[-1] if before else match).start_s - word.end_s > _BREATH_S:
+                break
+            before.append(word)
+        for word in self.between(match.end_s, min(until_s, match.end_s + 5)):
+            if word.start_s - (after[-1] if after else match).end_s > _BREATH_S:
+                break
+            after.append(word)
+        return before, after
+
+
+def letters_in(words: Iterable[Word]) -> int:
+    return sum(len(word.text) for word in words)
+
+
+def mentions(transcript: Transcript, spoken: Mapping[str, Sequence[str]]) -> list[Mention]:
+    phrases = _likeliest(_candidates(transcript, spoken))
+    whole = [at for at in phrases if not at.bare]
+    found = []
+    for mention in phrases:
+        # Other commands may follow closely, when they keep to a beat.
+        index = bisect_left(whole, mention)
+        from_s = whole[index - 1].match.end_s if index else 0
+        until_s = next((at.match.start_s for at in whole[index : index + 2] if at != mention), float("inf"))
+        before, after = transcript.in_one_breath(mention.match, from_s, until_s)
+        if mention.match.start_s == mention.match.word_s and _is_one_word(mention, spoken):
+            before = [word for word in before if word.text not in _LEAD_INS]
+            if letters_in(before) + letters_in(after) > 1:
+                continue
+        elif letters_in(after) > _AFTERTHOUGHT:
+            if mention.why_not:
+                continue
+            mention = mention._replace(why_not=IN_A_SENTENCE)
+        found.append(mention)
+    return list(_explained(transcript, found))
+
+
+def _is_one_word(mention: Mention, spoken: Mapping[str, Sequence[str]]) -> bool:
+    return mention.bare or all(len(phrase.split()) == 1 for phrase in spoken[mention.cue])
+
+
+def _candidates(transcript: Transcript, spoken: Mapping[str, Sequence[str]]) -> Iterator[Mention]:
+    for cue, phrases in spoken.items():
+        words = {word for phrase in phrases for word in phrase.split() if "*" in word}
+        for phrase in sorted(words.union(phrases)):
+            alone = phrase in words
+            for match in transcript.find(phrase, _BARE_MISS if alone else _PHRASE_MISS):
+                yield Mention(match, cue, bare=alone and any(other not in words for other in phrases))
+
+
+def _likeliest(candidates: Iterable[Mention]) -> list[Mention]:
+    """One for each place. A whole phrase goes before a bare word."""
+    places: list[list[Mention]] = []
+    for mention in sorted(candidates):
+        if places and any(mention.match.overlaps(other.match) for other in places[-1]):
+            places[-1].append(mention)
+        else:
+            places.append([mention])
+    chosen = []
+    for rivals in places:
+        rivals.sort(key=lambda at: (at.bare, at.match.cost))
+        while rivals:
+            best, *others = rivals
+            beaten = [at for at in others if at.match.overlaps(best.match)]
+            rivals = [at for at in others if at not in beaten]
+            close = any(
+                at.cue != best.cue and at.bare == best.bare and at.match.cost < best.match.cost + _CLEAR_LEAD
+                for at in beaten
+            )
+            why_not = UNCLEAR if best.match.word_miss > _WORD_MISS else None
+            chosen.append(
+                best._replace(marginal=close or best.match.word_miss > _MARGINAL_MISS, why_not=why_not)
+            )
+    return sorted(chosen)
+
+
+def _explained(transcript: Transcript, found: Sequence[Mention]) -> Iterator[Mention]:
+    """ "When I say touch your head, you touch your toes" holds a condition and what follows from it."""
+    conditions, contrasts = transcript.signs(_EXPLAINING), transcript.signs(_CONTRASTING)
+    open_s, previous_s = None, 0.0
+    for mention in found:
+        start_s = mention.match.start_s
+        condition, contrast = (
+            any(
+                max(previous_s, start_s - _PAUSE_S) < sign.end_s < mention.time_s + 0.1
+                and letters_in(transcript.between(sign.end_s, start_s)) <= _AFTERTHOUGHT
+                for sign in signs
+            )
+            for signs in (conditions, contrasts)
+        )
+        follows = open_s is not None and _runs_on(transcript, open_s, start_s)
+        yield mention._replace(why_not=EXPLANATION) if condition or contrast or follows else mention
+        previous_s = mention.match.end_s
+        open_s = previous_s if condition or contrast else None
+
+
+def _runs_on(transcript: Transcript, from_s: float, to_s: float) -> bool:
+    """Whether the speaker goes from one moment to the other in a few words, and without a real pause."""
+    words = transcript.between(from_s, to_s)
+    ends_s, starts_s = [from_s, *(word.end_s for word in words)], [*(word.start_s for word in words), to_s]
+    pauses_s = [start_s - end_s for end_s, start_s in zip(ends_s, starts_s, strict=True)]
+    return max(pauses_s) < _PAUSE_S and (not words or pauses_s[-1] < _BREATH_S) and letters_in(words) < 25

@@ -1,0 +1,42 @@
+"""Where somebody speaks. A voice is known by its comb of harmonics, which a click, a beep or a fan lacks."""
+
+import cv2
+import numpy as np
+
+from kinescore_ml.speech.blocks import RATE_HZ, Block, steady
+from kinescore_ml.tasks.signals import bridged, runs
+from kinescore_ml.types import Floats
+
+_WINDOW, _HOP = 640, 160
+_HARMONICS_BELOW_HZ = 2500
+_PITCHES_HZ = (70, 450)
+_RANGE = 1e-3
+"""What is this much weaker than a moment's strongest partial says nothing about its pitch."""
+_CLEAR_COMB = 0.2
+_SHORTEST_VOWEL_S = 0.05
+_SAME_BREATH_S = 0.9
+_LEAD_S, _TAIL_S = 0.35, 0.4
+"""Room for the consonants, which have no pitch."""
+
+
+def voiced(block: Block) -> list[tuple[float, float]]:
+    """The start and end of each stretch that may be speech."""
+    time_s, powers = block.powers(_WINDOW, _HOP)
+    vowels = np.zeros(len(time_s), bool)
+    for run in runs(_comb(powers) > _CLEAR_COMB):
+        vowels[run] = time_s[run.stop - 1] - time_s[run.start] >= _SHORTEST_VOWEL_S
+    return [
+        (max(time_s[run.start] - _LEAD_S, time_s[0]), min(time_s[run.stop - 1] + _TAIL_S, time_s[-1]))
+        for run in runs(bridged(time_s, vowels, _SAME_BREATH_S))
+    ]
+
+
+def _comb(powers: Floats) -> Floats:
+    """[T]: the cepstrum's peak among the pitches of speech, of what stands above the room's steady sound."""
+    powers = powers[:, : _HARMONICS_BELOW_HZ * _WINDOW // RATE_HZ]
+    levels = np.log1p(powers / (2 * steady(powers) + _RANGE * powers.max(axis=1, keepdims=True)))
+    lags_s = np.arange(RATE_HZ // _PITCHES_HZ[1], RATE_HZ // _PITCHES_HZ[0], 2) / RATE_HZ
+    bins_hz = np.arange(levels.shape[1]) * RATE_HZ / _WINDOW
+    ripple = levels - cv2.blur(levels, (17, 1))
+    cepstra = ripple @ np.cos(2 * np.pi * np.outer(bins_hz, lags_s)).astype(np.float32) / len(bins_hz)
+    return np.asarray(cv2.blur(cepstra, (1, 3)).max(axis=1))
