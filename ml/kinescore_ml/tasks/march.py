@@ -9,7 +9,7 @@ import numpy as np
 
 from kinescore_ml.tasks.base import BEAT, Measure, Scores
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.footfalls import Legs, Step, arm_swings
+from kinescore_ml.tasks.leg_lifts import Legs, Step, arm_swings
 from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Prediction, Segment
 from kinescore_ml.tasks.rhythm import ASYNCHRONY, ON_BEAT, SEEN_MEASURES, RhythmTask, meeting
 from kinescore_ml.tasks.signals import sureness

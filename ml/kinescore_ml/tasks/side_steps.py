@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.footfalls import crossing_s, forwards
+from kinescore_ml.tasks.leg_lifts import crossing_s, forwards
 from kinescore_ml.tasks.signals import runs, velocity
 from kinescore_ml.tasks.stances import SIDES, feet_visible
 from kinescore_ml.types import Floats
