@@ -30,7 +30,8 @@ _HEAD_LINES = (
 """From what to what shows how the head is tipped, best first."""
 
 KNUCKLES = {"index": 0.05, "pinky": 0.045, "thumb": 0.035}
-_ANKLE_OVER_SOLE = (0.02, 0.04)
+_ANKLE_OVER_SOLE = {"lab": (0.02, 0.04), "sensor": (0.02, 0.07)}
+"""The least and the most, with the foot flat. A Kinect's ankle lies well up the shin."""
 _HEEL_BEHIND_ANKLE = 0.025
 
 
@@ -123,12 +124,13 @@ def _hips(points: Points) -> dict[str, tuple[Floats, str]]:
     }
 
 
-def derived(points: Points, height_m: float) -> Points:
+def derived(points: Points, height_m: float, from_a_sensor: bool) -> Points:
     """The face, knuckles and feet that the source lacks. The axes must be right-handed, with Y up."""
     found = _face(points, height_m)
+    drops_m = np.multiply(_ANKLE_OVER_SOLE["sensor" if from_a_sensor else "lab"], height_m)
     for side in SIDES:
         own = {name.removeprefix(f"{side}_"): at for name, at in points.items() if name.startswith(side)}
-        limbs = _knuckles(own, height_m) | _foot(own, leftwards(points, "hip"), height_m)
+        limbs = _knuckles(own, height_m) | _foot(own, leftwards(points, "hip"), height_m, drops_m)
         found |= {f"{side}_{part}": place for part, place in limbs.items()}
     return {name: place for name, place in found.items() if name not in points}
 
@@ -159,14 +161,14 @@ def _knuckles(arm: Points, height_m: float) -> Points:
     return {part: arm["wrist"] + share * height_m * along for part, share in KNUCKLES.items()}
 
 
-def _foot(leg: Points, hips_left: Floats, height_m: float) -> Points:
+def _foot(leg: Points, hips_left: Floats, height_m: float, drops_m: Floats) -> Points:
     """A heel that is rigid with the ankle and toes, and level with the toes when the foot is flat."""
     if not {"knee", "ankle", "foot_index"} <= leg.keys():
         return {}
     foot = leg["foot_index"] - leg["ankle"]
     length_m = usual(length(foot))
     # Bounded, so that somebody who is on tiptoe throughout isn't taken to stand flat.
-    drop_m = min(np.clip(usual(-foot[:, 1], 35), *np.multiply(_ANKLE_OVER_SOLE, height_m)), 0.9 * length_m)
+    drop_m = min(np.clip(usual(-foot[:, 1], 35), *drops_m), 0.97 * length_m)
     flat = np.array([0, -drop_m, np.sqrt(length_m**2 - drop_m**2)])
     left = np.cross(unit(leg["knee"] - leg["ankle"]), unit(foot)) + 0.5 * hips_left
     heel = np.array([0, -drop_m, -_HEEL_BEHIND_ANKLE * height_m])

@@ -103,6 +103,6 @@ def _in_the_room(points: Points, unit_m: float | None, y_up: bool, tilted: bool)
     points = {name: at @ rotation for name, at in points.items()}
     if room.is_mirrored(points, height_m):
         points = {name: at * (-1, 1, 1) for name, at in points.items()}
-    points |= anatomy.derived(points, height_m)
+    points |= anatomy.derived(points, height_m, from_a_sensor=tilted)
     floor = np.array([0, room.floor_y(points, height_m), 0])
     return {name: at - floor for name, at in points.items()}

@@ -30,7 +30,7 @@ def follow_child(
     corner = np.nan_to_num(np.fmax.reduce(joints[..., :2].reshape(-1, 2), initial=1))
     width, height = np.ceil(1.05 * corner).astype(int).tolist()  # The picture is at least this large.
     size = heights_px(joints)
-    frame, joints, size = (of[size > 1] for of in (frame, joints, size))
+    frame, joints, size = frame[size > 1], joints[size > 1], size[size > 1]
     at_s = time_s[frame]
     people = sorted(_link(at_s, joints[:, MAIN, :2], size), key=len, reverse=True)[:_MAX_PEOPLE]
     tracks = tuple([_track(at_s[rows], joints[rows], size[rows])] for rows in people)

@@ -69,7 +69,8 @@ def heights_px(joints: Floats) -> Floats:
         _bone(joints, *ends) for ends in (("shoulder", "hip"), ("hip", "knee"), ("knee", "ankle"))
     )
     by_leg = np.fmax.reduce(thigh + shin, axis=1) / (_BONES["hip", "knee"] + _BONES["knee", "ankle"])
-    return np.where(np.isnan(by_leg), np.fmax.reduce(trunk, axis=1) / _BONES["shoulder", "hip"], by_leg)
+    by_trunk = np.fmax.reduce(trunk, axis=1) / _BONES["shoulder", "hip"]
+    return np.asarray(np.where(np.isnan(by_leg), by_trunk, by_leg))
 
 
 def as_joints(points: Floats, layout: str) -> Floats:

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.motion import limits, table
@@ -33,6 +35,7 @@ _TIME = re.compile(
 )
 _PERSON = re.compile(r"(?:body|tracking|skeleton|person)(?:id|index)")
 _CLOCK = re.compile(r"(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)Z?\s*$")
+_NUMBER = re.compile(r"(?<!\w)\d")
 _TIME_UNITS_S = np.array([1, 1e-3, 1e-6, 1e-7, 1e-9])
 _RATES = (4, 30, 130)
 """The least, the usual and the most frames a second, by which the unit of the times is told."""
@@ -52,25 +55,12 @@ def read_kinect(data: bytes, fps: float | None) -> PoseSequence:
     lines = table.lines_of(data)
     separator = table.separator_of(lines)
     columns, body = _layout(lines, separator)
+    if columns.time is not None:  # Recorders that poll the sensor write some frames twice.
+        body = [next(same) for _, same in groupby(body, key=lambda line: line.text)]
     limits.check_counts(len(body), len(columns.joints))
-    axes = [column for joint in columns.joints.values() for column in joint]
-    places, states, times, people = [], [], [], []
-    for row in table.rows_of(body, separator):
-        table.check_width(row, columns.width)
-        places.append(table.numbers(row, axes))
-        row.cells.extend([""] * (columns.width - len(row.cells)))
-        states.append(_states(row, columns))
-        times.append(np.nan if columns.time is None else _time(row, columns.time))
-        people.append("" if columns.person is None else row.cells[columns.person].strip())
-    xyz, state = np.reshape(places, (len(body), len(columns.joints), 3)), np.array(states)
-    if not len(body):
-        raise BadInputError("The motion file has a header, but no frames.")
-    xyz[state == 0] = np.nan
-    confidence = np.where(state == 1, INFERRED, 1.0)
-
-    stamps, ids = np.array(times), np.array(people)
+    stamps, ids, xyz, confidence = _values(table.rows_of(body, separator), columns)
     together = np.any((stamps[1:] == stamps[:-1]) & (ids[1:] != ids[:-1]))
-    if columns.time is None and len(set(people)) > 1:
+    if columns.time is None and len(set(ids)) > 1:
         raise BadInputError(
             "The motion file has several bodies, and no column of times to tell its frames by."
         )
@@ -84,8 +74,26 @@ def read_kinect(data: bytes, fps: float | None) -> PoseSequence:
         own[frame[rows]], sure[frame[rows]] = xyz[rows], confidence[rows]
         return from_joints(list(columns.joints), time_s, own, "Kinect CSV", confidence=sure, tilted=True)
 
-    bodies = [ids == one for one, _ in Counter(people).most_common(MAX_BODIES)]
+    bodies = [ids == one for one, _ in Counter(ids).most_common(MAX_BODIES)]
     return child_of(pose, bodies if together else [np.ones(len(ids), bool)])
+
+
+def _values(rows: Iterable[Row], columns: _Columns) -> tuple[Floats, NDArray[np.str_], Floats, Floats]:
+    """For each row: its time in the file's own unit, whose it is, the places and their confidence."""
+    axes = [column for joint in columns.joints.values() for column in joint]
+    places, states, times, people = [], [], [], []
+    for row in rows:
+        table.check_width(row, columns.width)
+        places.append(table.numbers(row, axes).reshape(-1, 3))
+        row.cells.extend([""] * (columns.width - len(row.cells)))
+        states.append(_states(row, columns))
+        times.append(np.nan if columns.time is None else _time(row, columns.time))
+        people.append("" if columns.person is None else row.cells[columns.person].strip()[:40])
+    if not places:
+        raise BadInputError("The motion file has a header, but no frames.")
+    xyz, state = np.array(places), np.array(states)
+    xyz[state == 0] = np.nan
+    return np.array(times), np.array(people), xyz, np.where(state == 1, INFERRED, 1.0)
 
 
 def _layout(lines: list[table.Line], separator: str) -> tuple[_Columns, list[table.Line]]:
@@ -93,18 +101,19 @@ def _layout(lines: list[table.Line], separator: str) -> tuple[_Columns, list[tab
     head = list(table.rows_of(lines[: table.HEAD_LINES], separator))
     for position, row in enumerate(head):
         if len((columns := _named(row.cells)).joints) >= _MIN_JOINTS:
-            return columns, [line for line in lines[position + 1 :] if line.text != lines[position].text]
-    width = 1 + 4 * len(V2_JOINTS)
+            # A row of units, or the header again, has no number in it.
+            return columns, [line for line in lines[position + 1 :] if _NUMBER.search(line.text)]
+    states = {name: 4 * number for number, name in enumerate(V2_JOINTS, start=1)}
+    joints = {name: [state - 3, state - 2, state - 1] for name, state in states.items()}
+    columns = _Columns(1 + 4 * len(V2_JOINTS), 0, None, joints, states)
     for position, row in enumerate(head):
-        states = {table.number(cell) for cell in row.cells[4:width:4]}
-        if len(row.cells) >= width and states <= {0, 1, 2}:
-            joints = {name: [1 + 4 * n + axis for axis in range(3)] for n, name in enumerate(V2_JOINTS)}
-            return _Columns(width, 0, None, joints, {name: at[2] + 1 for name, at in joints.items()}), lines[
-                position:
-            ]
+        if len(row.cells) >= columns.width and all(
+            table.number(row.cells[at]) in (0, 1, 2) for at in states.values()
+        ):
+            return columns, lines[position:]
     raise BadInputError(
-        "This CSV file holds no skeleton. It needs a row for each frame, with columns such as HeadX, HeadY and "
-        "HeadZ, or else the time and then x, y, z and state for each of Kinect v2's 25 joints."
+        "This CSV file holds no skeleton. It needs a row for each frame, with columns such as HeadX, HeadY "
+        "and HeadZ, or else the time and then x, y, z and state for each of Kinect v2's 25 joints."
     )
 
 

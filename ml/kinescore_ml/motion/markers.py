@@ -1,7 +1,6 @@
 """The two files of motion capture labs: TRC, which is text, and C3D, which is not."""
 
 import io
-import struct
 import warnings
 from collections.abc import Sequence
 
@@ -15,8 +14,6 @@ from kinescore_ml.types import Floats
 
 _UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 _C3D_KEY = b"\x50"
-# What the c3d package raises on damaged bytes.
-_DAMAGE = (struct.error, AssertionError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
 def read_trc(data: bytes) -> PoseSequence:
@@ -37,12 +34,13 @@ def read_trc(data: bytes) -> PoseSequence:
             f"The TRC file has {len(body)} of its {stated:.0f} frames. It may have been cut short."
         )
 
+    finished = data.rstrip(b"\0").endswith((b"\n", b"\r"))
     width = 2 + 3 * len(names)
     values = np.empty((len(body), width))
     for frame, row in enumerate(table.rows_of(body, separator)):
         table.check_width(row, width)
-        # Some writers leave off the gaps at the end of a line. On the last line, that is a cut.
-        if frame < len(body) - 1 and separator != " ":
+        # Some writers leave off the gaps at the end of a line. On an unfinished last line, that is a cut.
+        if (frame < len(body) - 1 or finished) and separator != " ":
             row.cells.extend([""] * (width - len(row.cells)))
         values[frame] = table.numbers(row, range(width))
     time_s = values[:, 1]
@@ -57,7 +55,7 @@ def read_trc(data: bytes) -> PoseSequence:
 
 
 def read_c3d(data: bytes) -> PoseSequence:
-    import c3d  # Only this kind of file needs it.
+    import c3d  # type: ignore[import-untyped]
 
     if data[1:2] != _C3D_KEY:
         raise BadInputError("This is not a C3D file.")
@@ -72,7 +70,7 @@ def read_c3d(data: bytes) -> PoseSequence:
             points = [frame[: len(names), :4] for _, frame, _ in reader.read_frames(analog_transform=False)]
     except BadInputError:
         raise
-    except _DAMAGE as error:
+    except Exception as error:  # The package checks little, so damage ends in errors of every kind.
         raise BadInputError("The C3D file is damaged: its header and parameters can't be read.") from error
     if len(points) < max(frames, 1):
         raise BadInputError(

@@ -56,7 +56,7 @@ def plain(name: str) -> str:
 
 def find_parts(names: Sequence[str], xyz: Floats) -> dict[str, list[int]]:
     """For each part that is there, such as `left_knee`, the columns of [T, N, 3] whose middle it is."""
-    there = np.isfinite(xyz).all(axis=2)
+    there = np.asarray(np.isfinite(xyz).all(axis=2))
     free = {plain(name): column for column, name in reversed(list(enumerate(names)))}
     parts: dict[str, list[int]] = {}
     for part, ways, side in _parts():

@@ -7,6 +7,7 @@ from kinescore_ml.motion.names import SIDES
 from kinescore_ml.pose.track import NETWORK_HEIGHT_M
 from kinescore_ml.types import Floats
 
+_UP = np.array([0.0, 1.0, 0.0])
 _HEIGHTS_M = (0.55, 2.2)
 _UNITS_M = (1.0, 0.001, 0.0254 / 0.45, 0.0254, 0.01)
 """The third is that of CMU's BVH files. In this order, people of 1 m and more each get the right one."""
@@ -33,12 +34,13 @@ def upright(points: Points, y_up: bool, tilted: bool) -> Floats:
     """[3, 3] The rotation of row vectors that makes Y the vertical. The points are in metres."""
     up = _standing_up(points)
     nearest = np.argmax(np.abs(up))
-    axis = np.eye(3)[1] if y_up else np.eye(3)[nearest] * np.sign(up[nearest])
+    axis = _UP if y_up else np.eye(3)[nearest] * np.sign(up[nearest])
     # Somebody who is further than 60 degrees from a stated vertical is lying down.
     level = up @ axis < 0.5 if tilted else y_up or up @ axis > _LEVEL
     rotation = _to_vertical(axis if level else up)
-    turned = {name: at @ rotation for name, at in points.items()}
-    return rotation @ _to_vertical(_floor_normal(turned, _MAX_SLOPE["lab" if level else "sensor"]))
+    turned: Points = {name: at @ rotation for name, at in points.items()}
+    normal = _floor_normal(turned, _MAX_SLOPE["lab" if level else "sensor"])
+    return np.asarray(np.matmul(rotation, _to_vertical(normal)))
 
 
 def is_mirrored(points: Points, height_m: float) -> bool:
@@ -76,7 +78,8 @@ def _lowest(points: Points) -> Floats | None:
     if not feet:
         return None
     places = np.stack(feet, axis=1)
-    return places[np.arange(len(places)), np.nan_to_num(places[..., 1], nan=np.inf).argmin(axis=1)]
+    lowest = np.nan_to_num(places[..., 1], nan=np.inf).argmin(axis=1)
+    return np.asarray(places[np.arange(len(places)), lowest])
 
 
 def _standing_up(points: Points) -> Floats:
@@ -84,20 +87,19 @@ def _standing_up(points: Points) -> Floats:
     chain = [at for part in ("ankle", "knee", "hip", "shoulder") if (at := middle(points, part)) is not None]
     body = chain[-1] - chain[0]
     tall = body[length(body) >= 0.97 * usual(length(body), 90)]
-    return unit(np.median(tall, axis=0)) if len(chain) > 1 and len(tall) else np.eye(3)[1]
+    return unit(np.median(tall, axis=0)) if len(chain) > 1 and len(tall) else _UP
 
 
 def _floor_normal(points: Points, max_slope: float) -> Floats:
     """People lean as they walk, but their feet trace the floor. Those who stay put leave it as it is."""
     lowest = _lowest(points)
     if lowest is None:
-        return np.eye(3)[1]
-    lowest = lowest[np.isfinite(lowest).all(axis=1)]
-    spread = np.cov(lowest.T, bias=True)
+        return _UP
+    spread = np.cov(lowest[np.isfinite(lowest).all(axis=1)].T, bias=True)
     variances, ways = np.linalg.eigh(spread[::2, ::2])
     walked = variances > _ON_THE_SPOT_M**2
     slope = ways[:, walked] @ (spread[1, ::2] @ ways[:, walked] / variances[walked])
-    return unit(np.array([-slope[0], 1, -slope[1]])) if length(slope) < max_slope else np.eye(3)[1]
+    return unit(np.array([-slope[0], 1, -slope[1]])) if length(slope) < max_slope else _UP
 
 
 def _to_vertical(up: Floats) -> Floats:
