@@ -133,7 +133,9 @@ def _pause(
     needed = np.diff(corners, axis=0) / [*[_STEP * child.height_m] * 3, _STEP_DEG]
     counts = np.ceil(np.linalg.norm(needed, axis=1) - 0.25).astype(int)
     stops = [
-        at for leg, count in enumerate(counts) for at in np.linspace(*corners[leg : leg + 2], count + 1)[1:]
+        at
+        for leg, count in enumerate(counts)
+        for at in np.linspace(corners[leg], corners[leg + 1], count + 1)[1:]
     ]
 
     now_s, feet = _SETTLE_S, list(motion.feet.values())

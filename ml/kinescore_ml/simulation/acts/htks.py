@@ -87,6 +87,9 @@ class _Player:
         for hand in self.motion.hands.values():
             miss_m = rng.normal(0, 0.009 * child.sloppiness * child.height_m, 3) * (1, 1, 0.4)
             miss_m += self._head * (hand.out, 1, 1) * (part == "head")
+            if _LEVELS[part] > _LEVELS["rest"]:
+                # A hand that stops short does so out on its arc, and not against the chest.
+                miss_m[2] += 0.6 * (1 - share) * child.height_m
             late_s = rng.uniform(0, 0.2 * child.sloppiness) * duration_s
             hand.to(place, start_s + late_s, duration_s - late_s, share, offset_m=miss_m)
         self._touched_s = end_s - _CREEP * duration_s if share == 1 and part != "rest" else None

@@ -39,7 +39,9 @@ def perform(task: "OneFoot", child: Child, rng: np.random.Generator) -> Act:
     for _ in range(rng.integers(1, 4)):
         hold_s = min(max(usual_s * rng.lognormal(0, 0.5), 1), full_s + rng.uniform(0.6, 2))
         hops = hold_s < full_s and rng.random() < 0.3
-        spans, now_s = _attempt(motion, side, style, now_s, [hold_s, rng.uniform(0.9, 3)][: 1 + hops], rng)
+        # What follows a hop is kept shorter, so the longest hold is the same whether that counts or not.
+        lengths_s = [hold_s, min(rng.uniform(0.9, 3), 0.8 * hold_s)][: 1 + hops]
+        spans, now_s = _attempt(motion, side, style, now_s, lengths_s, rng)
         observed, qualities = "hold" if side == named else "other_foot", {"braced"} & {style}
         truth += [
             Observation(start_s, end_s, None, observed, frozenset(qualities)) for start_s, end_s in spans
