@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from benchmarks.accuracy.poses import pose_of
 from kinescore_ml.motion.packs import Pack
+from kinescore_ml.pose import PoseSequence
+from kinescore_ml.predicting import predict
 from kinescore_ml.scoring import Result
 from kinescore_ml.tasks import Cue, get_task
 
@@ -62,10 +64,14 @@ class Data:
         entries = json.loads((self.folder / "video" / "labels.json").read_text(encoding="utf-8"))
         return {entry["file"]: entry["truth"] for entry in entries}
 
+    def pose(self, file: str, task: str, cues: Sequence[Cue] = (), *, within: str = "video") -> PoseSequence:
+        video = self.folder / within / file
+        return pose_of(video.read_bytes(), lambda _: video, get_task(task), cues)
+
     def scored(self, file: str, task: str, cues: Sequence[Cue] = (), *, within: str = "video") -> Result:
-        declared, video = get_task(task), self.folder / within / file
-        pose = pose_of(video.read_bytes(), lambda _: video, declared, cues)
-        return Result(declared, declared.predict(pose, cues))
+        return Result(
+            get_task(task), predict(get_task(task), self.pose(file, task, cues, within=within), cues)
+        )
 
 
 def subjects() -> list[str]:

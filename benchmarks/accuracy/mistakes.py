@@ -8,11 +8,10 @@ import argparse
 import fnmatch
 
 from benchmarks.accuracy.checks import Data, checks_of
+from benchmarks.accuracy.cohort import TUNING_SEEDS
 from benchmarks.accuracy.trials import Trial
 from kinescore_ml.tasks import Observation, get_task
 from kinescore_ml.tasks.registry import task_names
-
-TUNING_SEEDS = range(1000)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from benchmarks.accuracy.poses import pose_of
 from kinescore_ml.pose import PoseSequence
+from kinescore_ml.predicting import predict
 from kinescore_ml.simulation import Simulation, simulate
 from kinescore_ml.tasks import Observation, Prediction, Segment, Task
 
@@ -27,6 +28,7 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
+    task: Task
     seed: int
     simulation: Simulation
     pose: PoseSequence
@@ -35,7 +37,7 @@ class Trial:
     def of(cls, task: Task, seed: int, *, rendered: bool = True) -> "Trial":
         simulation = simulate(task, seed)
         if not rendered:
-            return cls(seed, simulation, simulation.pose(noise=1))
+            return cls(task, seed, simulation, simulation.pose(noise=1))
 
         def video(path: Path) -> Path:
             if not path.exists():
@@ -44,19 +46,18 @@ class Trial:
             return path
 
         identity = simulation.pose().image_xy.round(1).tobytes() + next(simulation.frames()).tobytes()
-        return cls(seed, simulation, pose_of(identity, video, task, simulation.cues))
-
-    @property
-    def task(self) -> Task:
-        return self.simulation.task
+        return cls(task, seed, simulation, pose_of(identity, video, task, simulation.cues))
 
     @cached_property
     def prediction(self) -> Prediction:
-        return self.task.predict(self.pose, self.simulation.cues)
+        return predict(self.task, self.pose, self.simulation.cues)
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        truth, segments = self.simulation.truth, self.prediction.segments
+        return self.pairs_with(self.prediction)
+
+    def pairs_with(self, prediction: Prediction) -> list[Pair]:
+        truth, segments = self.simulation.truth, prediction.segments
         partners = zip(truth, segments, strict=True) if self.simulation.cues else _by_time(truth, segments)
         return [
             Pair(true, segment, self._is_right(true, segment), self._is_flagged(true, segment))

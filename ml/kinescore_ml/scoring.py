@@ -7,20 +7,25 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kinescore_ml.errors import BadInputError
+from kinescore_ml.motion import is_motion, read_motion
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.estimate import survey
 from kinescore_ml.pose.following import NO_HINTS, Followed, Hints, follow_child
 from kinescore_ml.pose.networks import Runtime
 from kinescore_ml.pose.scene import Scene
+from kinescore_ml.predicting import SidePose, predict
+from kinescore_ml.speech import HeardCues, cues_heard
 from kinescore_ml.tasks import Cue, Prediction, Task, check_cues_fit
 from kinescore_ml.types import Progress
-from kinescore_ml.views import align, predict_from_both
+from kinescore_ml.views import align
 
 
 @dataclass(frozen=True)
 class Result:
     task: Task
     prediction: Prediction
+    heard: HeardCues | None = None
+    """The cues, if they were taken from the sound track."""
 
     @property
     def scores(self) -> dict[str, float | None]:
@@ -35,6 +40,7 @@ class Result:
             "status": self.prediction.status,
             "reason": self.prediction.reason,
             "scores": self.scores,
+            "left_out": [at._asdict() for at in self.heard.left_out] if self.heard else [],
             "segments": [
                 {
                     "index": index,
@@ -64,38 +70,62 @@ class SideView(NamedTuple):
 def score_file(
     path: Path,
     task: Task,
-    cues: Sequence[Cue] = (),
+    cues: Sequence[Cue] | None = None,
     hints: Hints = NO_HINTS,
     progress: Progress | None = None,
     *,
     side: SideView | None = None,
+    fps: float | None = None,
+    layout: str | None = None,
+    fetching: Progress | None = None,
     runtime: Runtime | None = None,
 ) -> Result:
-    """Score a video, or a pose in kinescore's own `.npz` file. `hints` are about `path`."""
+    """Score a video or a motion file. Unless `cues` are given, they are heard in a video's sound track.
+
+    `hints` are about `path`; `fps` and `layout` are `read_motion`'s, and `fetching` is `hear`'s.
+    """
 
     def pose_in(path: Path, cues: Sequence[Cue], hints: Hints) -> PoseSequence:
-        if path.suffix.lower() != ".npz":
+        if not is_motion(path):
             scene = survey(path, progress, runtime=runtime)
             return pose_for_task(path, scene, task, cues, hints, progress, runtime=runtime).pose
         if hints != NO_HINTS:
             raise BadInputError(
-                "A pose file has its person, sides and height already: give those with the video."
+                "A motion file has its person, sides and height already: those options are for a video."
             )
-        return PoseSequence.load(path)
+        return read_motion(path, fps=fps, layout=layout)
 
+    heard = None
+    if cues is None:
+        if task.cues and not is_motion(path):
+            heard = _heard(path, task, progress, fetching)
+        cues = heard.cues if heard else ()
     pose = pose_in(path, cues, hints)
     check_cues_fit(cues, pose.duration_s)
-    if side is None:
-        return Result(task, task.predict(pose, cues))
-    side_pose, offset_s = pose_in(side.path, (), Hints(height_m=hints.height_m)), side.offset_s
-    if offset_s is None:
-        alignment = align(path, side.path, pose, side_pose)
-        if not alignment.sure:
-            raise BadInputError(
-                "Neither sound nor movement shows how the two views line up. Give their offset."
-            )
-        offset_s = alignment.offset_s
-    return Result(task, predict_from_both(task, cues, pose, side_pose, offset_s))
+    side_pose = None
+    if side:
+        other = pose_in(side.path, (), Hints(height_m=hints.height_m))
+        offset_s = _offset_s(path, side.path, pose, other) if side.offset_s is None else side.offset_s
+        side_pose = SidePose(other, offset_s)
+    return Result(
+        task, predict(task, pose, cues, side=side_pose, doubt=heard.doubt if heard else None), heard
+    )
+
+
+def _heard(video: Path, task: Task, progress: Progress | None, fetching: Progress | None) -> HeardCues:
+    from kinescore_ml.speech.listening import hear  # The hub's client is slow to import.
+
+    try:
+        return cues_heard(hear(video, progress, fetching), task)
+    except BadInputError as error:  # Without a speech model, what can be seen is still given.
+        return HeardCues((), doubt=str(error))
+
+
+def _offset_s(front: Path, side: Path, front_pose: PoseSequence, side_pose: PoseSequence) -> float:
+    alignment = align(front, side, front_pose, side_pose)
+    if not alignment.sure:
+        raise BadInputError("Neither sound nor movement shows how the two views line up. Give their offset.")
+    return alignment.offset_s
 
 
 def pose_for_task(

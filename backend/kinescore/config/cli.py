@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kinescore_ml.errors import BadInputError
 
-_WITHOUT_DATABASE = ("score", "pose")
+_WITHOUT_DATABASE = ("score", "tasks", "pose")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -43,10 +43,22 @@ def _parser() -> argparse.ArgumentParser:
 
     commands.add_parser("demo", help="make the study 'demo' from simulated recordings, and score it")
 
-    score = commands.add_parser("score", help="score one video or pose file, with no database")
+    score = commands.add_parser("score", help="score one video or motion file, with no database")
     score.add_argument("recording", type=Path, metavar="INPUT")
-    score.add_argument("--task", required=True, help="such as htks-1 or one-foot-left")
-    score.add_argument("--cues", type=Path, metavar="FILE", help="CSV with the columns time_s and cue")
+    score.add_argument("--task", required=True, help="such as htks-1; `kinescore tasks` lists them")
+    score.add_argument("--form", type=Path, metavar="FILE", help="a site's own form for the task, in TOML")
+    cues = score.add_mutually_exclusive_group()
+    cues.add_argument(
+        "--cues",
+        type=Path,
+        metavar="FILE",
+        help="CSV with time_s and cue; without it, cues are heard in the sound",
+    )
+    cues.add_argument(
+        "--start", type=float, metavar="SECONDS", help="use the form's cues, the first at this time"
+    )
+    score.add_argument("--fps", type=float, help="frames a second, for a motion file that has no times")
+    score.add_argument("--layout", help="of OpenPose's points: body_25, body_25b or coco")
     score.add_argument("--json", action="store_true", dest="as_json", help="print JSON instead of a table")
     score.add_argument(
         "--side", type=Path, metavar="VIDEO", help="the same performance, filmed from the side"
@@ -54,6 +66,9 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument(
         "--side-offset", type=float, metavar="SECONDS", help="how much later the side video began, if known"
     )
+
+    tasks = commands.add_parser("tasks", help="list the tasks, or print one's form")
+    tasks.add_argument("task", nargs="?", metavar="TASK")
 
     pose = commands.add_parser("pose", help="write the child's joints in every frame of a video")
     pose.add_argument("videos", type=Path, nargs="+", metavar="VIDEO")

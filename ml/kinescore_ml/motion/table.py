@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import charset_normalizer
 import numpy as np
 
 from kinescore_ml.errors import BadInputError
+from kinescore_ml.text import decoded
 from kinescore_ml.types import Floats
 
 HEAD_LINES = 30
@@ -30,10 +30,7 @@ class Row(NamedTuple):
 
 
 def decode(data: bytes) -> str:
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None or "\0" in str(text):
-        raise BadInputError("The motion file is not text, as a file of its kind should be.")
-    return str(text).lstrip("\ufeff")
+    return decoded(data, "The motion file")
 
 
 def lines_of(data: bytes) -> list[Line]:

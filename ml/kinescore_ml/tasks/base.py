@@ -1,5 +1,6 @@
 """What every task declares."""
 
+import math
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
@@ -78,6 +79,8 @@ class Task(ABC):
 
     def cues_from(self, start_s: float) -> tuple[Cue, ...]:
         """The form's cues, of which the first comes at this time."""
+        if not 0 <= start_s < math.inf:
+            raise BadInputError("The first cue's time must be a number of seconds, 0 or more.")
         order = self.form.order or (self.cues * (self.form.items or 0) if self.cues == (BEAT,) else ())
         if not (order and self.cue_every_s):
             raise BadInputError(f"The form of {self.name} has no cues at a set pace.")

@@ -6,12 +6,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-import charset_normalizer
-
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.tasks.base import Task
 from kinescore_ml.tasks.form import MAX_CUES
 from kinescore_ml.tasks.observations import Cue
+from kinescore_ml.text import decoded
 
 MAX_BYTES = 1_000_000
 
@@ -25,10 +24,7 @@ _SEPARATORS = ("\t", ";", "|", ",", " ")
 
 def read_cues(data: bytes, task: Task) -> tuple[Cue, ...]:
     _check_size(data)
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None or "\0" in str(text):
-        raise BadInputError("The cue file is not text. Save it as CSV, with the columns time_s and cue.")
-    return parse_cues(str(text), task)
+    return parse_cues(decoded(data, "The cue file", "Save it as CSV, with the columns time_s and cue."), task)
 
 
 def parse_cues(text: str, task: Task) -> tuple[Cue, ...]:

@@ -15,6 +15,7 @@ from kinescore_ml.wording import clock
 UPRIGHT = 0.22
 """The least `Figure.trunk_height` of somebody who isn't bending."""
 
+_CHAIN = ("shoulder", "hip", "knee", "ankle")
 _SCALE_WINDOW_S = 4.0
 _BLINK_S = 0.25
 _HIDDEN = 0.2
@@ -35,14 +36,17 @@ class Figure:
         seen = pose.seen
         self.seen = bridged(self.time_s, seen, _BLINK_S) & (self.ends_s - self.time_s < _MAX_FRAME_GAP_S)
 
-        chain = pose.xyz_m[:, [pair(part) for part in ("shoulder", "hip", "knee", "ankle")]][seen]
+        # A motion file may lose single joints.
+        chain = pose.xyz_m[:, [pair(part) for part in _CHAIN]][seen]
         lengths_m = np.linalg.norm(np.diff(chain, axis=1), axis=3).sum(axis=1)
-        self.height_m = float(np.median(lengths_m)) / ANKLE_TO_SHOULDER
+        self.height_m = float(np.nanmedian(lengths_m)) / ANKLE_TO_SHOULDER
+        sized = np.isfinite(pose.xyz_m[:, MAIN, 0]).sum(axis=1) > 1
         spreads = [
-            np.linalg.norm(of[:, MAIN, :2][seen].std(axis=1), axis=1) for of in (pose.image_xy, pose.xyz_m)
+            np.linalg.norm(np.nanstd(of[:, MAIN, :2][sized], axis=1), axis=1)
+            for of in (pose.image_xy, pose.xyz_m)
         ]
-        per_m = running_median(self.time_s[seen], spreads[0] / spreads[1], _SCALE_WINDOW_S)
-        self._height_px = np.interp(self.time_s, self.time_s[seen], per_m) * self.height_m
+        per_m = running_median(self.time_s[sized], spreads[0] / spreads[1], _SCALE_WINDOW_S)
+        self._height_px = np.interp(self.time_s, self.time_s[sized], per_m) * self.height_m
         # Measuring from the feet keeps a change of scale from looking like movement.
         feet = pose.image_xy[:, pair("ankle")].mean(axis=1).T
         origin = np.column_stack(
@@ -126,7 +130,12 @@ def nothing_to_score(pose: PoseSequence) -> str | None:
     """Why no `Figure` can be made of this pose, if none can."""
     if not pose.seen.any():
         return "Nobody was found in the picture. Check that the video shows the child."
+    chain = pose.xyz_m[:, [pair(part) for part in _CHAIN], 0]
+    if not np.isfinite(chain).all(axis=(1, 2)).any():
+        return (
+            "No frame has the shoulders, hips, knees and ankles all at once, so the body can't be measured."
+        )
     legs = (pose.image_xy[:, pair("ankle")] - pose.image_xy[:, pair("hip")])[pose.seen].mean(axis=1)
-    if np.median(legs[:, 1] - np.abs(legs[:, 0]) / 2) < 0:
+    if np.nanmedian(legs[:, 1] - np.abs(legs[:, 0]) / 2) < 0:
         return "The child isn't upright in the picture. If the video lies on its side, turn it and try again."
     return None

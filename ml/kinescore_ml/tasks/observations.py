@@ -86,7 +86,8 @@ class Prediction:
 
     def doubted(self, reason: str | None) -> Self:
         """With a doubt about the whole recording, which changes no observation."""
-        if not reason or self.status == "unscorable":
+        if not reason:
             return self
         segments = tuple(replace(segment, needs_review=True) for segment in self.segments)
-        return type(self)("partial", f"{self.reason} {reason}" if self.reason else reason, segments)
+        status: Status = "unscorable" if self.status == "unscorable" else "partial"
+        return type(self)(status, f"{self.reason} {reason}" if self.reason else reason, segments)

@@ -9,9 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from kinescore_ml.pose.skeleton import ANKLE_TO_SHOULDER
 from kinescore_ml.pose.smoothing import running_median
 from kinescore_ml.tasks.figure import UPRIGHT, Figure
-from kinescore_ml.tasks.signals import runs, turning_points, velocity
+from kinescore_ml.tasks.signals import bridged, runs, turning_points, velocity
 from kinescore_ml.types import Floats
 
 REACH = {"head": 0.12, "shoulders": 0.10, "knees": 0.115, "toes": 0.135}
@@ -29,6 +30,11 @@ _PAUSE_SPEED = 0.22
 _RAISED = 0.3
 """As a share of the way from the hips to the shoulders."""
 _STOOPED = 0.055
+_THICKNESS = 0.07
+"""How far in front of a joint a hand can be while it lies on the body."""
+_FOLDED = 0.17
+_SUNKEN = 0.16
+"""Two thirds of the shin. A knee that is lower has been lost, or is on the floor."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,8 @@ class Reaches:
         )
         stooped = np.maximum(standing - shoulders, 0)[:, None] / _STOOPED
         self._efforts = np.where(raised > 1, raised, np.where(stooped > raised, -stooped, raised))
+        drop = min(standing, ANKLE_TO_SHOULDER + _STOOPED) - shoulders  # A jump is no standing taller.
+        self._folds = self._lost_in_a_bend(drop, ankles_y) if figure.pose.depth == "measured" else []
 
     def of_both_hands(self) -> list[Stop]:
         # Seen from the side, the far hand is a guess.
@@ -107,7 +115,33 @@ class Reaches:
                 passing = at_an_edge and speed[frames].min() > _MOVING_A_SECOND
                 if not passing or stop.touched in ("head", "toes"):
                     stops.append(stop)
+        for fold in self._folds:
+            stops = [
+                stop
+                for stop in stops
+                if not fold.start_s - _BREAK_S < stop.start_s < fold.end_s + 2 * _BREAK_S
+            ]
+            stops = sorted([*stops, fold], key=lambda stop: stop.start_s)
         return _joined(_without_jolts(_joined(stops)))
+
+    def _lost_in_a_bend(self, drop: Floats, ankles_y: Floats) -> list[Stop]:
+        """A depth sensor can't tell arms from legs in a body folded double, and its skeleton collapses.
+
+        If the hands are then well below where the knees were, they are most likely on the toes.
+        """
+        figure = self._figure
+        sunk = ankles_y - np.median(ankles_y[drop <= max(_STOOPED, drop.min())])  # The feet get lost too.
+        knees = figure.points("knee")[..., 1].max(axis=1) - ankles_y + sunk
+        hands = self._heights.min(axis=1) + sunk
+        folds = []
+        for run in runs(bridged(figure.time_s, (drop > _FOLDED) & figure.seen, 2 * _BREAK_S)):
+            collapsed = np.percentile(knees[run], 30) < _SUNKEN
+            low = np.percentile(hands[run], 10) < _SUNKEN
+            if collapsed and low and figure.seconds(run) > 2 * _BREAK_S:
+                start_s, end_s = float(figure.time_s[run.start]), float(figure.ends_s[run.stop - 1])
+                effort = -float(drop[run].max()) / _STOOPED
+                folds.append(Stop(start_s, end_s, -1, "toes", 0.9, lead=0.1, effort=effort, visibility=0.3))
+        return folds
 
 
 def _joined(stops: list[Stop]) -> list[Stop]:
@@ -168,11 +202,28 @@ def _distances(figure: Figure, hands: Floats) -> Floats:
         "knees": figure.points("knee"),
         "toes": toes,
     }
+    if figure.pose.depth == "measured":  # Only then is a hand in front of a part told from one on it.
+        hands = _with_depth(figure, hands, "index")
+        joints = ("ear", "shoulder", "knee", "foot_index")
+        targets = {
+            part: _with_depth(figure, targets[part], joint) for part, joint in zip(REACH, joints, strict=True)
+        }
     columns = []
     for part, reach in REACH.items():
-        same, crossed = (np.linalg.norm(hands - targets[part][:, ::step], axis=2) for step in (1, -1))
+        same, crossed = (_apart(hands, targets[part][:, ::step]) for step in (1, -1))
         columns.append(np.where((crossed.sum(axis=1) < same.sum(axis=1))[:, None], crossed, same) / reach)
     return np.stack(columns, axis=1)
+
+
+def _with_depth(figure: Figure, points: Floats, joint: str) -> Floats:
+    depths = figure.in_space(joint)[..., 2:]
+    return np.concatenate([np.broadcast_to(points, (*depths.shape[:2], 2)), depths], axis=2)
+
+
+def _apart(one: Floats, other: Floats) -> Floats:
+    offsets = np.abs(one - other)
+    offsets[..., 2:] = np.maximum(offsets[..., 2:] - _THICKNESS, 0)
+    return np.asarray(np.linalg.norm(offsets, axis=2))
 
 
 def _halts(height: Floats, speed: Floats) -> list[tuple[slice, int]]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TypedDict
 
@@ -37,12 +38,13 @@ def runtime_for(videos: Sequence[Path]) -> Runtime:
 
 
 @contextmanager
-def progress_line() -> Iterator[Progress | None]:
-    """For a person at a terminal. A script that reads standard error gets none."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    try:
-        yield lambda share: print(f"\rReading the video: {share:.0%}", end="", file=sys.stderr)
-    finally:
-        print("\r\x1b[K", end="", file=sys.stderr)
+def progress_line(doing: str = "Reading the video", *, always: bool = False) -> Iterator[Progress | None]:
+    """For a person at a terminal. A script that reads standard error gets only the words, if `always`."""
+    if sys.stderr.isatty():
+        try:
+            yield lambda share: print(f"\r\x1b[K{doing}: {share:.0%}", end="", file=sys.stderr)
+        finally:
+            print("\r\x1b[K", end="", file=sys.stderr)
+    else:
+        say_once = cache(lambda: print(f"{doing}.", file=sys.stderr))
+        yield (lambda _: say_once()) if always else None
