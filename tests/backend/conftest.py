@@ -105,10 +105,9 @@ def session(child):
 @pytest.fixture
 def submit(session, clip):
     def submit(task="htks-1", session=session):
-        task = get_task(task)
-        cues = [Cue(0.5, "head"), Cue(1.5, "toes")] if task.cues else []
+        cues = [Cue(0.5, "head"), Cue(1.5, "toes")] if "head" in get_task(task).cues else []
         with clip.open("rb") as video:
-            return submit_recording(session=session, task=task, cues=cues, video=File(video), by=None)
+            return submit_recording(session=session, task_name=task, cues=cues, video=File(video), by=None)
 
     return submit
 
@@ -129,11 +128,10 @@ def score(session, transactional_db):
     """Takes a clip through the real jobs."""
 
     def score(clip, **options):
-        task = get_task(clip.task)
         cues = [Cue(*cue) for cue in clip.truth["cues"]]
         with clip.video.open("rb") as video:
             recording = submit_recording(
-                session=session, task=task, cues=cues, video=File(video), by=None, **options
+                session=session, task_name=clip.task, cues=cues, video=File(video), by=None, **options
             )
         run_jobs()
         return recording

@@ -5,6 +5,7 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver, reverse
 from websockets.exceptions import InvalidStatus
 
+from kinescore.battery.services import mark_task
 from kinescore.inference.urls import websocket_urlpatterns
 from kinescore.onboarding.services import setup_token
 from kinescore.studies.models import Role, Study
@@ -29,6 +30,18 @@ TABLE = [
     ("scores-csv",        "study",       "get",  200, 403, 403, 200, 404, 302),
     ("delete-study",      "study",       "get",  200, 403, 403, 403, 404, 302),
     ("delete-study",      "study",       "post", 302, 403, 403, 403, 404, 302),
+    ("forms",             "study",       "get",  200, 200, 200, 200, 404, 302),
+    ("form",              "form",        "get",  200, 200, 200, 200, 404, 302),
+    ("form",              "form",        "post", 200, 403, 403, 403, 404, 302),
+    ("edit-form",         "form",        "get",  200, 403, 403, 403, 404, 302),
+    ("edit-form",         "form",        "post", 200, 403, 403, 403, 404, 302),
+    ("choose-form",       "form",        "post", 302, 403, 403, 403, 404, 302),
+    ("score-again",       "form",        "get",  200, 403, 403, 403, 404, 302),
+    ("score-again",       "form",        "post", 200, 403, 403, 403, 404, 302),
+    ("form-file",         "form",        "get",  200, 200, 200, 200, 404, 302),
+    ("form-version-file", "version",     "get",  200, 200, 200, 200, 404, 302),
+    ("mark-task",         "mark",        "get",  200, 200, 403, 403, 404, 302),
+    ("mark-task",         "mark",        "post", 200, 200, 403, 403, 404, 302),
     ("new-participant",   "study",       "post", 200, 200, 403, 403, 404, 302),
     ("participant",       "participant", "get",  200, 200, 200, 200, 404, 302),
     ("edit-participant",  "participant", "get",  200, 200, 403, 403, 404, 302),
@@ -50,6 +63,14 @@ TABLE = [
     ("remove-recording",  "recording",   "post", 302, 302, 403, 403, 404, 302),
     ("api-tasks",         None,          "get",  200, 200, 200, 200, 200, 403),
     ("api-cues",          "task",        "post", 400, 400, 400, 400, 400, 403),
+    ("api-study-tasks",   "study",       "get",  200, 200, 200, 200, 404, 403),
+    ("api-form",          "form",        "get",  200, 200, 200, 200, 404, 403),
+    ("api-form",          "form",        "post", 400, 403, 403, 403, 404, 403),
+    ("api-form",          "form",        "put",  400, 403, 403, 403, 404, 403),
+    ("api-score-again",   "form",        "post", 400, 403, 403, 403, 404, 403),
+    ("api-battery",       "session",     "get",  200, 200, 200, 200, 404, 403),
+    ("api-mark",          "session",     "post", 400, 400, 403, 403, 404, 403),
+    ("api-set-task",      "recording",   "put",  400, 400, 403, 403, 404, 403),
     ("api-check-upload",  "session",     "post", 400, 400, 403, 403, 404, 403),
     ("api-upload",        "session",     "post", 400, 400, 403, 403, 404, 403),
     ("api-recording",     "recording",   "get",  200, 200, 200, 200, 404, 403),
@@ -88,8 +109,11 @@ def url_of(scored):
         "side": scored.views.create(angle="side", duration_s=3, width=160, height=120).pk,
         "prediction": scored.prediction.pk,
         "segment": scored.prediction.segments.first().pk,
+        "version": scored.form_id,
     }
-    return lambda route, subject: reverse(route, args=[subjects[subject]] if subject else [])
+    arguments = {None: [], "form": [scored.study.pk, "htks-1"], "mark": [scored.session.pk, "htks-1"]}
+    arguments |= {name: [subject] for name, subject in subjects.items()}
+    return lambda route, subject: reverse(route, args=arguments[subject])
 
 
 def test_the_tables_list_every_route():
@@ -129,13 +153,14 @@ def test_socket(route, address, headers_of, queued):
 
 
 @pytest.mark.parametrize(("person", "sees"), [("examiner", True), ("rater", False), ("analyst", False)])
-def test_names_and_birth_dates_reach_only_those_who_enrol(person, sees, url_of, client_of):
+def test_names_and_birth_dates_reach_only_those_who_enrol(person, sees, url_of, client_of, session):
+    mark_task(session=session, task_name="htks-2", reason="refused", note="Nickname was tired", by=None)
     client = client_of(person)
     responses = [
         client.get(url_of(route, subject)) for route, subject, method, *_ in TABLE if method == "get"
     ]
     everything = b"".join(b"".join(chunks_of(r)) if r.streaming else r.content for r in responses)
-    secrets = [b"Firstname", b"Lastname", b"Guardianname", b"2018-03-20", b"20 Mar 2018"]
+    secrets = [b"Firstname", b"Lastname", b"Nickname", b"Guardianname", b"2018-03-20", b"20 Mar 2018"]
     assert [secret in everything for secret in secrets] == [sees] * len(secrets)
 
 

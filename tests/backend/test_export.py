@@ -66,7 +66,7 @@ def test_a_missing_score_is_empty_with_its_cause_and_a_true_zero_is_zero(submit,
     assert [(row["value"], row["missing"]) for row in totals()] == [
         ("", "pending"),
         ("", "failed"),
-        ("", "not_seen"),
+        ("", "unscorable"),
         ("", "no_cues"),
         ("0", ""),
     ]
@@ -88,7 +88,7 @@ def test_another_studys_scores_are_left_out(scored):
 
 
 def test_sessions_are_numbered_by_date_across_batches(child, submit, totals, monkeypatch):
-    monkeypatch.setattr(rows, "BATCH_RECORDINGS", 1)
+    monkeypatch.setattr(rows, "BATCH_SESSIONS", 1)
     later = submit()
     earlier = submit(session=open_session(participant=child, date=datetime.date(2023, 3, 20), by=None))
     assert [(row["recording_id"], row["session"], row["age_months"]) for row in totals()] == [
@@ -118,7 +118,7 @@ def test_a_negative_number_stays_a_number():
 def test_queries_do_not_grow_with_the_rows(study, submit, django_assert_max_num_queries):
     for _ in range(10):
         finish(submit(), [("head", "toes")])
-    with django_assert_max_num_queries(9):
+    with django_assert_max_num_queries(11):
         list(scores_csv(study))
 
 

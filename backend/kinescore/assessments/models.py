@@ -4,8 +4,9 @@ from django.urls import reverse
 from django.utils.formats import date_format
 
 from kinescore.core.models import Entity, HistoryEntry
+from kinescore.protocol.models import FormVersion
 from kinescore.studies.models import Participant, Study
-from kinescore_ml.tasks import Cue, Task, get_task
+from kinescore_ml.tasks import Cue, Task
 
 
 class Session(Entity):
@@ -36,7 +37,8 @@ class Recording(Entity):
     path_to_study = "session__participant__study"
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="recordings")
-    task_name = models.CharField(max_length=60)
+    form = models.ForeignKey(FormVersion, models.RESTRICT, related_name="recordings")
+    """Names the task too. It stays when another form comes into force."""
     cue_rows = models.JSONField(default=list)
     duration_s = models.FloatField()
     """Of the front view, whose clock the cues, segments and ratings are on."""
@@ -60,11 +62,15 @@ class Recording(Entity):
 
     @property
     def task(self) -> Task:
-        return get_task(self.task_name)
+        return self.form.task
 
     @property
     def cues(self) -> tuple[Cue, ...]:
-        return tuple(Cue(*row) for row in self.cue_rows)
+        """Cues that were given for another task lie unused, in case the task is changed back."""
+        return tuple(Cue(*row) for row in self.cue_rows) if self.cues_suit(self.task) else ()
+
+    def cues_suit(self, task: Task) -> bool:
+        return {cue for _, cue in self.cue_rows}.issubset(task.cues)
 
     @property
     def folder(self) -> str:

@@ -5,7 +5,11 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from kinescore.core.errors import bad_input_in
-from kinescore_ml.tasks import Cue, Task, get_task, parse_cues
+from kinescore.protocol.reading import CAMERA
+from kinescore.protocol.selectors import form_in_force
+from kinescore_ml.tasks import Cue, Measure, Task, parse_cues
+from kinescore_ml.tasks.base import BANDS
+from kinescore_ml.tasks.battery import DOMAINS, is_band
 
 
 class NamedSerializer(serializers.Serializer[Any]):
@@ -16,6 +20,11 @@ class NamedSerializer(serializers.Serializer[Any]):
 class MeasureSerializer(NamedSerializer):
     unit = serializers.CharField()
     maximum = serializers.FloatField(allow_null=True)
+    words = serializers.SerializerMethodField()
+
+    def get_words(self, measure: Measure) -> list[str]:
+        """For a band, what its values 0, 1 and 2 are called."""
+        return list(BANDS) if is_band(measure) else []
 
 
 @extend_schema_field(NamedSerializer(many=True))
@@ -31,12 +40,23 @@ class TaskSerializer(serializers.Serializer[Task]):
     title = serializers.CharField()
     instructions = serializers.CharField()
     form = serializers.CharField(source="form.label")
+    domain = serializers.CharField()
+    domain_title = serializers.SerializerMethodField()
+    view = serializers.CharField()
+    camera = serializers.SerializerMethodField()
     cues = serializers.ListField(child=serializers.CharField())
     responses = LabelsField()
     qualities = LabelsField()
     timed = serializers.BooleanField()
     max_points = serializers.IntegerField(allow_null=True)
     measures = MeasureSerializer(many=True)
+
+    def get_domain_title(self, task: Task) -> str:
+        return DOMAINS[task.domain]
+
+    def get_camera(self, task: Task) -> str:
+        """The best view, in words."""
+        return CAMERA[task.view]
 
 
 class CueSerializer(serializers.Serializer[Cue]):
@@ -46,18 +66,20 @@ class CueSerializer(serializers.Serializer[Cue]):
 
 class CueFileSerializer(serializers.Serializer[Any]):
     file = serializers.FileField(write_only=True)
+    study = serializers.UUIDField(write_only=True, required=False, help_text="Go by its form in force.")
+    recording = serializers.UUIDField(write_only=True, required=False, help_text="Go by its form.")
     cues = CueSerializer(many=True, read_only=True)
 
 
 class TaskAndCuesSerializer(serializers.Serializer[Any]):
-    task = serializers.CharField()
+    task = serializers.CharField(source="task_name")
     cues = serializers.CharField(default="", allow_blank=True, trim_whitespace=False, help_text="CSV text.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         with bad_input_in("task"):
-            task = get_task(attrs["task"])
+            task = form_in_force(self.context["study"], attrs["task_name"]).task
         with bad_input_in("cues"):
-            return {**attrs, "task": task, "cues": parse_cues(attrs["cues"], task)}
+            return {**attrs, "cues": parse_cues(attrs["cues"], task)}
 
 
 class UploadCheckSerializer(TaskAndCuesSerializer):

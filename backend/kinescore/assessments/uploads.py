@@ -14,8 +14,10 @@ from kinescore.accounts.models import User
 from kinescore.assessments.files import room_for_upload_bytes, storing
 from kinescore.assessments.models import Angle, Recording, Session, View
 from kinescore.core.errors import bad_input_in
+from kinescore.protocol.selectors import form_in_force
+from kinescore.protocol.services import kept
 from kinescore.studies.consent import require_consent
-from kinescore_ml.tasks import Cue, Task, check_cues_fit
+from kinescore_ml.tasks import Cue, check_cues_fit
 from kinescore_ml.video import MAX_BYTES, probe
 
 VIDEO_TOO_LARGE = f"A video can be {MAX_BYTES / 10**9:g} GB at most."
@@ -54,16 +56,17 @@ def require_no_side_view(recording: Recording) -> None:
 
 @contextmanager
 def adding_recording(
-    *, session: Session, task: Task, cues: Sequence[Cue], uploads: Sequence[Upload], by: User | None
+    *, session: Session, task_name: str, cues: Sequence[Cue], uploads: Sequence[Upload], by: User | None
 ) -> Iterator[Recording]:
     """Check and store the videos, front one first. The block runs in the transaction that adds the rows."""
     require_consent(session.participant)
-    recording = Recording(session=session, task_name=task.name, cue_rows=[list(cue) for cue in cues])
+    recording = Recording(session=session, cue_rows=[list(cue) for cue in cues])
     views = [_inspect(recording, upload, by) for upload in uploads]
     recording.duration_s = views[0].duration_s
     with bad_input_in("cues"):
         check_cues_fit(cues, recording.duration_s)
     with _stored(views, uploads):
+        recording.form = kept(form_in_force(session.participant.study, task_name))
         recording.save()
         View.objects.bulk_create(views)
         yield recording

@@ -42,9 +42,11 @@ CONTENT_SECURITY_POLICY = {
 INSTALLED_APPS = [
     "kinescore.accounts",
     "kinescore.studies",
+    "kinescore.protocol",
     "kinescore.assessments",
     "kinescore.inference",
     "kinescore.review",
+    "kinescore.battery",
     "kinescore.reports",
     "kinescore.privacy",
     "kinescore.onboarding",
@@ -168,6 +170,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": version("kinescore"),
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
+    "ENUM_NAME_OVERRIDES": {
+        "UnscoredEnum": "kinescore.review.results.UNSCORED",
+        "MissingEnum": "kinescore.battery.serializers.MISSING",
+    },
 }
 
 # Jobs

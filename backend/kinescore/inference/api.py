@@ -18,8 +18,16 @@ from kinescore.core.streaming import stored_file_response
 from kinescore.inference.models import Pose, Survey
 from kinescore.inference.serializers import PoseSerializer
 from kinescore_ml.pose import BONES, PoseSequence
+from kinescore_ml.pose.sequence import HAND_COLUMNS, HAND_PARTS
 
 BINARY = "application/octet-stream"
+
+# A hand's joints are its wrist, and then four for each finger, from the base to the tip.
+_FINGER_BONES = [
+    [hand.start + (0 if joint % 4 == 1 else joint - 1), hand.start + joint]
+    for hand in HAND_COLUMNS
+    for joint in range(1, len(HAND_PARTS))
+]
 
 
 class AnyAcceptRenderer(JSONRenderer):
@@ -36,15 +44,23 @@ def _sequence(request: Request, pk: UUID) -> PoseSequence:
     return get_object_or_404(Pose, view=view).load()
 
 
+def _ball_in(sequence: PoseSequence) -> list[list[float] | None] | None:
+    if sequence.ball_xy is None:
+        return None
+    return [None if np.isnan(at).any() else at.tolist() for at in sequence.ball_xy.astype(float).round(1)]
+
+
 @extend_schema(responses=PoseSerializer)
 @api_view(["GET"])
 def pose(request: Request, pk: UUID) -> Response:
     """The skeleton, and when each frame appears."""
     sequence = _sequence(request, pk)
     width, height = sequence.image_size
+    bones = [[sequence.joints.index(joint) for joint in bone] for bone in BONES]
     outline = {
         "joints": sequence.joints,
-        "bones": [[sequence.joints.index(joint) for joint in bone] for bone in BONES],
+        "bones": bones + _FINGER_BONES if sequence.has_hands else bones,
+        "ball_xy": _ball_in(sequence),
         "width": width,
         "height": height,
         "time_s": sequence.time_s.tolist(),

@@ -88,12 +88,16 @@ class Pose(Entity):
     people = models.JSONField()
     """Who was followed, as positions in the scene."""
     doubt = models.TextField(blank=True)
+    basis = models.JSONField(default=list)
+    """All that the pose hangs on besides its scene: person, mirroring, height and closer look."""
+    unfused = models.FileField(max_length=200, blank=True)
+    """After a closer look, the pose from this view alone, if `file` takes in a side view too."""
 
     def __str__(self) -> str:
         return f"Pose {self.pk}"
 
-    def load(self) -> PoseSequence:
-        with self.file.open("rb") as file:
+    def load(self, *, unfused: bool = False) -> PoseSequence:
+        with (self.unfused if unfused and self.unfused else self.file).open("rb") as file:
             return PoseSequence.load(file)
 
 
@@ -119,6 +123,7 @@ class Prediction(Entity):
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="predictions")
     present_for = models.OneToOneField(Recording, models.CASCADE, null=True, related_name="prediction")
     """The recording again, until a later prediction takes this one's place."""
+    task_name = models.CharField(max_length=60)
     form = models.CharField(max_length=100)
     scorer = models.CharField(max_length=100)
     pose_model = models.CharField(max_length=200)

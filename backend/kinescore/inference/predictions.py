@@ -26,6 +26,7 @@ def store_prediction(
     stored = Prediction.objects.create(
         recording=recording,
         present_for=recording,
+        task_name=recording.task.name,
         form=recording.task.form.label,
         scorer=recording.task.scorer,
         pose_model=pose_model,
@@ -55,11 +56,12 @@ def store_prediction(
 
 
 class _EarlierItems:
-    """The items of every earlier prediction of this person, so that undoing a change brings ratings back."""
+    """The items of earlier predictions of this person and task: undoing a change brings ratings back."""
 
     def __init__(self, recording: Recording, people: Sequence[int]) -> None:
         self._by_cue: dict[tasks.Cue | None, dict[uuid.UUID, Segment]] = defaultdict(dict)
-        earlier = [each for each in recording.predictions.all() if same_person(each.people, people)]
+        of_task = recording.predictions.filter(task_name=recording.task.name)
+        earlier = [each for each in of_task if same_person(each.people, people)]
         for segment in Segment.objects.filter(prediction__in=earlier).order_by("prediction__created_at"):
             # An item is known by its first segment, so that many small moves can't add up.
             self._by_cue[cue_of(segment.observation)].setdefault(segment.item, segment)

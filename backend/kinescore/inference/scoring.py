@@ -1,7 +1,8 @@
 """The scoring job: from the stored scenes, and what people have said about them, to a prediction."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from kinescore.inference.lease import Lease
 from kinescore.inference.models import Alignment, Pose
 from kinescore.inference.predictions import store_prediction
 from kinescore.inference.selectors import timing_of
-from kinescore_ml.pose.following import Followed, Hints
+from kinescore_ml.pose.following import Followed, Hints, follow_child
 from kinescore_ml.views import align, combine, predict_from_both
 
 
@@ -21,7 +22,7 @@ def score_recording(lease: Lease) -> None:
     recording = lease.job.recording
     task, cues = recording.task, recording.cues
     lease.begin("Scoring")
-    views = recording.views.exclude(survey=None).select_related("survey", "alignment")
+    views = recording.views.exclude(survey=None).select_related("survey", "alignment", "pose")
     followed = {view: _follow(view, lease) for view in views}
     front, *sides = followed
     front_pose = followed[front].pose
@@ -41,11 +42,14 @@ def score_recording(lease: Lease) -> None:
             view: files.enter_context(lease.storing(view, "pose.npz", child.pose.save))
             for view, child in followed.items()
         }
+        unfused = ""
+        if task.closer_look and followed[front].pose is not front_pose:
+            unfused = files.enter_context(lease.storing(front, "unfused.npz", front_pose.save))
         with lease.finishing():
             for alignment in alignments:
                 alignment.save()
             for view, child in followed.items():
-                _replace_pose(view, child, names[view])
+                _replace_pose(view, child, names[view], unfused if view == front else "")
             store_prediction(
                 recording=recording,
                 prediction=prediction,
@@ -59,13 +63,21 @@ def _follow(view: View, lease: Lease) -> Followed:
     # Imported here, so that only a process that scores loads the networks' runtime.
     from kinescore_ml.scoring import pose_for_task
 
-    recording = view.recording
+    recording, task = view.recording, view.recording.task
     hints = Hints(tuple(view.chosen_people), view.mirrored, recording.session.height_m)
     # The cues are on the front view's clock, and a side view can't be put on that before it has a pose.
     cues = recording.cues if view.angle == Angle.FRONT else ()
-    return pose_for_task(
-        Path(view.original.path), view.survey.load(), recording.task, cues, hints, lease.report
-    )
+    scene, stored = view.survey.load(), getattr(view, "pose", None)
+    if task.closer_look and stored:
+        # A closer look reads the whole video, so it is taken again only if it could turn out otherwise.
+        people, plain = follow_child(scene, hints, lambda pose: task.performance(task.predict(pose, cues)))
+        if stored.basis == _basis(view, people):
+            return Followed(people, replace(stored.load(unfused=True), doubt=plain.doubt))
+    return pose_for_task(Path(view.original.path), scene, task, cues, hints, lease.report)
+
+
+def _basis(view: View, people: Sequence[int]) -> list[object]:
+    return [list(people), view.mirrored, view.recording.session.height_m, view.recording.task.closer_look]
 
 
 def _aligned(front: View, side: View, followed: Mapping[View, Followed]) -> Alignment:
@@ -80,9 +92,17 @@ def _aligned(front: View, side: View, followed: Mapping[View, Followed]) -> Alig
     return alignment
 
 
-def _replace_pose(view: View, child: Followed, name: str) -> None:
+def _replace_pose(view: View, child: Followed, name: str, unfused: str) -> None:
     """An earlier pose isn't kept: it is large, and the scene gives it again."""
     for earlier in Pose.objects.filter(view=view):
-        transaction.on_commit(partial(default_storage.delete, earlier.file.name), robust=True)
+        for file in filter(None, (earlier.file, earlier.unfused)):
+            transaction.on_commit(partial(default_storage.delete, file.name), robust=True)
         earlier.delete()
-    Pose.objects.create(view=view, file=name, people=list(child.people), doubt=child.pose.doubt or "")
+    Pose.objects.create(
+        view=view,
+        file=name,
+        unfused=unfused,
+        people=list(child.people),
+        doubt=child.pose.doubt or "",
+        basis=_basis(view, child.people),
+    )

@@ -31,4 +31,9 @@ class PoseSerializer(serializers.Serializer[Any]):
     width = serializers.IntegerField()
     height = serializers.IntegerField()
     time_s = serializers.ListField(child=serializers.FloatField())
+    ball_xy = serializers.ListField(
+        child=serializers.ListField(child=serializers.FloatField(), allow_null=True),
+        allow_null=True,
+        help_text="Pixels in each frame, or null where it isn't seen. Null if no ball was looked for.",
+    )
     frames_url = serializers.CharField()

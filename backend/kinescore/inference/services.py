@@ -14,7 +14,7 @@ from kinescore_ml import tasks
 def submit_recording(
     *,
     session: Session,
-    task: tasks.Task,
+    task_name: str,
     cues: Sequence[tasks.Cue],
     video: "File[bytes]",
     mirrored: bool = False,
@@ -22,11 +22,13 @@ def submit_recording(
     side_mirrored: bool = False,
     by: User | None,
 ) -> Recording:
-    """Add a recording together with its jobs, so that there is never one without the other."""
+    """Add a recording, under the form in force, together with its jobs: there is never one without them."""
     uploads = [Upload(Angle.FRONT, video, mirrored)]
     if side_video is not None:
         uploads.append(Upload(Angle.SIDE, side_video, side_mirrored))
-    with adding_recording(session=session, task=task, cues=cues, uploads=uploads, by=by) as recording:
+    with adding_recording(
+        session=session, task_name=task_name, cues=cues, uploads=uploads, by=by
+    ) as recording:
         for view in recording.views.all():
             queue_view_jobs(view)
     return recording

@@ -10,7 +10,6 @@ from kinescore.inference.services import submit_recording
 from kinescore.studies import services as studies
 from kinescore.studies.models import DEMO_SLUG, Participant, Role, Study
 from kinescore_ml.simulation import Example, examples
-from kinescore_ml.tasks import get_task
 
 FORM_VERSION = "simulated"
 
@@ -42,5 +41,6 @@ def _add_example(study: Study, code: str, example: Example) -> None:
     studies.record_assent(participant=child, form_version=FORM_VERSION, given=True, by=None)
     session = open_session(participant=child, date=timezone.localdate(), by=None)
     with example.video.open("rb") as video:
-        task = get_task(example.task)
-        submit_recording(session=session, task=task, cues=example.cues, video=File(video), by=None)
+        submit_recording(
+            session=session, task_name=example.task, cues=example.cues, video=File(video), by=None
+        )

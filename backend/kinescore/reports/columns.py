@@ -31,14 +31,14 @@ class Column:
 
 
 SCORE_COLUMNS = (
-    Column("study", "result.recording.study.slug", "The study's short name"),
-    Column("code", "result.recording.participant.code", "The participant's code", Sensitivity.PSEUDONYM),
-    Column("sex", "result.recording.participant.sex", "`female`, `male` or `other`", Sensitivity.DEMOGRAPHIC),
+    Column("study", "session.participant.study.slug", "The study's short name"),
+    Column("code", "session.participant.code", "The participant's code", Sensitivity.PSEUDONYM),
+    Column("sex", "session.participant.sex", "`female`, `male` or `other`", Sensitivity.DEMOGRAPHIC),
     Column("age_months", "age_months", "Whole months of age at the session", Sensitivity.DEMOGRAPHIC),
     Column("session", "session_number", "1 for the child's earliest session, 2 for the next, and so on"),
     Column("recording_id", "result.recording.id", "The recording's random id", Sensitivity.PSEUDONYM),
-    Column("task", "result.recording.task_name", "The task's name"),
-    Column("measure", "measure.name", "Which of the task's scores this row holds"),
+    Column("task", "task", "The task's name; empty for a composite"),
+    Column("measure", "measure.name", "Which of the task's scores this row holds, or which composite"),
     Column("value", "value", "The score, with ratings applied; empty if there is none"),
     Column("unit", "measure.unit", "The value's unit"),
     Column("maximum", "measure.maximum", "The highest value that the form allows"),
@@ -48,13 +48,19 @@ SCORE_COLUMNS = (
         "Why the value is empty: one of the codes below",
     ),
     Column("status", "result.status", "`scored`, `partial` or `unscorable`"),
-    Column("reason", "result.reason", "What was lacking, unless the status is `scored`"),
+    Column("reason", "reason", "What was lacking in a recording that isn't `scored`, or in a composite"),
     Column("scored_by", "scored_by", "`machine`, `person` (who rated every segment) or `both`"),
-    Column("provisional", "result.provisional", "`true` until a person has rated every segment"),
+    Column("provisional", "provisional", "`true` until a person has rated every segment"),
     Column("segments_corrected", "segments_corrected", "In how many segments a person overruled the machine"),
-    Column("simulated", "result.recording.study.simulated", "`true` if the study's children are simulated"),
+    Column(
+        "simulated", "session.participant.study.simulated", "`true` if the study's children are simulated"
+    ),
     Column("side_view", "result.prediction.used_side_view", "`true` if a side video counted too"),
     Column("form", "result.prediction.form", "The form, and its version"),
     Column("scorer", "result.prediction.scorer", "The scoring rules, and their version"),
     Column("pose_model", "result.prediction.pose_model", "What estimated the pose, and its version"),
+    Column("kind", "kind", "`recording`, `absence` or `composite`"),
+    Column("domain", "domain", "The task's domain"),
+    Column("counted", "counted", "`false` if another recording, a mark or the stop rule sets this one aside"),
+    Column("formula", "composite.formula", "A composite's formula, with the session's numbers"),
 )

@@ -3,51 +3,68 @@
 import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass
-from uuid import UUID
+from functools import partial
+from typing import Literal
 
 from django.db.models import F, Window
 from django.db.models.functions import Lower, RowNumber
 
-from kinescore.assessments.models import Recording, Session
-from kinescore.review.results import Result, results_of
+from kinescore.assessments.models import Session
+from kinescore.battery.overview import Overview, overviews_of
+from kinescore.protocol.selectors import tasks_of
+from kinescore.review.results import Result
 from kinescore.studies.consent import consents_of
 from kinescore.studies.models import Study
 from kinescore_ml.tasks import Measure
+from kinescore_ml.tasks.battery import Composite
 
-BATCH_RECORDINGS = 200
+BATCH_SESSIONS = 50
 
 
 @dataclass(frozen=True)
 class ScoreRow:
-    result: Result
-    measure: Measure
+    session: Session
     session_number: int
-
-    @property
-    def value(self) -> float | None:
-        return self.result.scores[self.measure.name]
+    kind: Literal["recording", "absence", "composite"]
+    domain: str | None
+    task: str | None
+    measure: Measure
+    value: float | None = None
+    why_missing: str | None = None
+    counted: bool = True
+    result: Result | None = None
+    composite: Composite | None = None
 
     @property
     def age_months(self) -> int | None:
-        session = self.result.recording.session
-        born = session.participant.birth_date
-        return whole_months(born, session.date) if born and born <= session.date else None
+        born, date = self.session.participant.birth_date, self.session.date
+        return whole_months(born, date) if born and born <= date else None
 
     @property
     def missing(self) -> str | None:
-        return self.result.missing if self.value is None else None
+        return self.why_missing if self.value is None else None
+
+    @property
+    def reason(self) -> str | None:
+        source = self.result or self.composite
+        return source.reason if source else None
+
+    @property
+    def provisional(self) -> bool:
+        source = self.result or self.composite
+        return bool(source and source.provisional)
 
     @property
     def scored_by(self) -> str | None:
-        if self.result.prediction is None:
+        if self.result is None or self.result.prediction is None:
             return None
         if not self.result.provisional:
             return "person"
         return "both" if any(segment.rated for segment in self.result.segments) else "machine"
 
     @property
-    def segments_corrected(self) -> int:
-        return sum(segment.corrected for segment in self.result.segments)
+    def segments_corrected(self) -> int | None:
+        return sum(segment.corrected for segment in self.result.segments) if self.result else None
 
 
 def whole_months(start: datetime.date, end: datetime.date) -> int:
@@ -56,24 +73,40 @@ def whole_months(start: datetime.date, end: datetime.date) -> int:
 
 def score_rows(study: Study) -> Iterator[list[ScoreRow]]:
     """In batches, with no cursor open between them. Consent is read for each batch as it is made."""
-    recordings = Recording.objects.order_by(
-        Lower("session__participant__code"), "session__date", "created_at"
-    )
-    ids = list(recordings.filter(session__participant__study=study).values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH_RECORDINGS):
-        batch = recordings.filter(pk__in=ids[start : start + BATCH_RECORDINGS])
-        results = [result.settled for result in results_of(batch)]
-        consents = consents_of(result.recording.participant.pk for result in results)
+    tasks = tasks_of(study)
+    sessions = Session.objects.order_by(Lower("participant__code"), "date", "created_at")
+    number = Window(RowNumber(), partition_by=F("participant"), order_by=["date", "created_at"])
+    numbers = dict(sessions.filter(participant__study=study).values_list("pk", number))
+    ids = list(numbers)
+    for start in range(0, len(ids), BATCH_SESSIONS):
+        batch = sessions.filter(pk__in=ids[start : start + BATCH_SESSIONS]).select_related(
+            "participant__study"
+        )
+        overviews = list(overviews_of(list(batch), tasks))
+        consents = consents_of(overview.session.participant_id for overview in overviews)
         consenting = {pk for pk, consent in consents.items() if consent.given}
-        numbers = _session_numbers(consenting)
         yield [
-            ScoreRow(result, measure, numbers[result.recording.session_id])
-            for result in results
-            if result.recording.participant.pk in consenting
-            for measure in result.recording.task.measures
+            row
+            for overview in overviews
+            if overview.session.participant_id in consenting
+            for row in _rows_of(overview, numbers[overview.session.pk])
         ]
 
 
-def _session_numbers(participant_ids: set[UUID]) -> dict[UUID, int]:
-    number = Window(RowNumber(), partition_by=F("participant"), order_by=["date", "created_at"])
-    return dict(Session.objects.filter(participant__in=participant_ids).values_list("pk", number))
+def _rows_of(overview: Overview, session_number: int) -> Iterator[ScoreRow]:
+    row = partial(ScoreRow, overview.session, session_number)
+    for standing in overview.rows:
+        task = standing.entry.task
+        for result in standing.results:
+            counted = result is standing.counted
+            for measure in result.recording.task.measures:
+                value = result.scores[measure.name]
+                yield row(
+                    "recording", task.domain, task.name, measure, value, result.missing, counted, result
+                )
+        if reason := standing.entry.set_aside:
+            yield from (row("absence", task.domain, task.name, at, None, reason) for at in task.measures)
+    for at in overview.composites:
+        if at.begun:
+            measure = Measure(at.name, at.label, "points", at.maximum)
+            yield row("composite", at.domain, None, measure, at.value, at.missing, composite=at)

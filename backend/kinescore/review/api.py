@@ -34,7 +34,8 @@ def upload(request: Request, pk: UUID) -> Response:
     """Add a video to a session, and start scoring it."""
     user = user_of(request)
     session = find(user, Session, pk, Right.RECORD)
-    recording = submit_recording(session=session, **validated(UploadSerializer, request), by=user)
+    given = validated(UploadSerializer, request, study=session.participant.study)
+    recording = submit_recording(session=session, **given, by=user)
     return answer(request, recording, HTTP_201_CREATED)
 
 

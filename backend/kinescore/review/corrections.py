@@ -30,7 +30,7 @@ def follow_people(*, view: View, people: Sequence[int], despite_ratings: bool = 
         return
     confirms = chosen == sorted(view.pose.people)
     if view.angle == Angle.FRONT and not despite_ratings and not same_person(chosen, view.pose.people):
-        _stop_to_warn(ratings_of_somebody_else(view.recording))
+        stop_to_warn(ratings_of_somebody_else(view.recording))
     _require_allowed(view.recording, despite_ratings or confirms)
     view.chosen_people = chosen
     view.save(update_fields=["chosen_people"])
@@ -131,9 +131,9 @@ def log_change(recording: Recording, what: str, by: User) -> None:
 def _require_allowed(recording: Recording, despite_ratings: bool, cues: Sequence[Cue] | None = None) -> None:
     require_consent(recording.participant)
     if not despite_ratings:
-        _stop_to_warn(ratings_at_stake(Recording.objects.filter(pk=recording.pk), cues))
+        stop_to_warn(ratings_at_stake(Recording.objects.filter(pk=recording.pk), cues))
 
 
-def _stop_to_warn(warning: str | None) -> None:
+def stop_to_warn(warning: str | None) -> None:
     if warning:
         raise ValidationError({"despite_ratings": warning})

@@ -15,7 +15,8 @@ from kinescore.accounts.selectors import user_of
 from kinescore.assessments.selectors import find_recording, find_view
 from kinescore.core.api import validated
 from kinescore.core.errors import bad_input_in
-from kinescore.review import corrections
+from kinescore.protocol.selectors import find_form
+from kinescore.review import corrections, reforming
 from kinescore.review.api import answer
 from kinescore.review.serializers import RecordingSerializer
 from kinescore.studies.access import Right
@@ -45,6 +46,23 @@ class OffsetSerializer(CorrectionSerializer):
 
 class CuesSerializer(CorrectionSerializer):
     cues = serializers.CharField(allow_blank=True, trim_whitespace=False, help_text="CSV text.")
+
+
+class TaskChangeSerializer(CorrectionSerializer):
+    task = serializers.CharField()
+
+
+class ScoreAgainSerializer(CorrectionSerializer):
+    form = serializers.CharField(source="shown", help_text="The form in force, as `name@version`.")
+
+
+class BacklogSerializer(serializers.Serializer[reforming.Backlog]):
+    queued = serializers.SerializerMethodField()
+    other_cues = serializers.IntegerField(help_text="Left as they are: the form doesn't know their cues.")
+    without_consent = serializers.IntegerField()
+
+    def get_queued(self, backlog: reforming.Backlog) -> int:
+        return len(backlog.ready)
 
 
 class SideCheckSerializer(CorrectionSerializer):
@@ -93,6 +111,26 @@ def cues(request: Request, pk: UUID) -> Response:
         change["cues"] = parse_cues(change["cues"], recording.task)
     corrections.set_cues(recording=recording, **change, by=user_of(request))
     return answer(request, recording)
+
+
+@extend_schema(request=TaskChangeSerializer, responses=RecordingSerializer)
+@api_view(["PUT"])
+def task(request: Request, pk: UUID) -> Response:
+    """Score a recording as another task, under the form that is in force for that."""
+    user = user_of(request)
+    recording = find_recording(user, pk, Right.RECORD)
+    reforming.change_task(recording=recording, **validated(TaskChangeSerializer, request), by=user)
+    return answer(request, recording)
+
+
+@extend_schema(request=ScoreAgainSerializer, responses=BacklogSerializer)
+@api_view(["POST"])
+def score_again(request: Request, pk: UUID, name: str) -> Response:
+    """Score a study's recordings of a task again, under the form that is in force."""
+    user = user_of(request)
+    form = find_form(user, pk, name, Right.MANAGE)
+    backlog = reforming.score_again(form=form, **validated(ScoreAgainSerializer, request), by=user)
+    return Response(BacklogSerializer(backlog).data)
 
 
 @extend_schema(request=SideCheckSerializer, responses={204: None})

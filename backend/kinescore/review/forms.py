@@ -8,3 +8,7 @@ class HeightForm(forms.Form):
         help_text="On the day of the session. It gives the 3D skeleton its true size.",
         widget=forms.NumberInput({"autofocus": True}),
     )
+
+
+class ScoreAgainForm(forms.Form):
+    shown = forms.CharField(widget=forms.HiddenInput)

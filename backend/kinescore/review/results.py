@@ -6,7 +6,7 @@ Scores are never stored. Pages, API and exports all compute them here, so they c
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Self, get_args
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -17,8 +17,9 @@ from kinescore.inference.models import Job, Prediction, Segment
 from kinescore.inference.selectors import Work
 from kinescore.review.models import Rating
 from kinescore_ml.tasks import Measure, Observation, Task
+from kinescore_ml.tasks.battery import Unscored
 
-Missing = Literal["pending", "failed", "no_cues", "not_seen", "not_measured"]
+UNSCORED = get_args(Unscored)
 
 
 @dataclass(frozen=True)
@@ -87,14 +88,16 @@ class Result:
         return replace(self, prediction=None, segments=()) if self.outdated else self
 
     @property
-    def missing(self) -> Missing:
+    def missing(self) -> Unscored:
         """Why any score that has no value has none."""
         if self.prediction is None:
             return "failed" if self.work.job.state == Job.State.FAILED else "pending"
         if self.status == "scored":
             return "not_measured"
+        if self.status == "unscorable":
+            return "unscorable"
         uncued = self.recording.task.cues and not any(segment.machine.cue for segment in self.segments)
-        return "no_cues" if uncued and self.status == "partial" else "not_seen"
+        return "no_cues" if uncued else "not_seen"
 
     @property
     def provisional(self) -> bool:
@@ -152,7 +155,7 @@ def results_of(recordings: QuerySet[Recording]) -> list[Result]:
     """Takes the same few queries however many recordings there are."""
     # Jobs are read before what they store: one that is seen as done then always has its prediction.
     loaded = recordings.select_related("session__participant__study").prefetch_related(
-        "jobs", "prediction__segments"
+        "form", "jobs", "prediction__segments"
     )
     ratings = Rating.objects.filter(segment__prediction__recording__in=list(loaded))
     newest = {rating.segment.item: rating for rating in ratings.select_related("segment").order_by("id")}
@@ -172,6 +175,8 @@ def _result(recording: Recording, ratings: Mapping[UUID, Rating]) -> Result:
     work = Work.of(jobs)
     scoring_failed = any(job.kind == Job.Kind.SCORING and job.state == Job.State.FAILED for job in jobs)
     prediction: Prediction | None = getattr(recording, "prediction", None)
+    if prediction and (prediction.task_name, prediction.form) != (recording.task.name, str(recording.form)):
+        prediction = None  # Its segments may make no sense under the form that the recording has now.
     segments = prediction.segments.all() if prediction else ()
     return Result(
         recording=recording,

@@ -7,7 +7,7 @@ from kinescore.assessments.models import Change
 from kinescore.assessments.serializers import CueSerializer, TaskSerializer
 from kinescore.inference.serializers import JobSerializer
 from kinescore.review.models import Rating
-from kinescore.review.results import Missing, Result, ReviewedSegment
+from kinescore.review.results import UNSCORED, Result, ReviewedSegment
 from kinescore.review.view_serializers import ViewSerializer
 from kinescore.studies.access import Right
 from kinescore_ml.tasks import Status
@@ -62,6 +62,7 @@ class RecordingSerializer(serializers.Serializer[Result]):
     id = serializers.UUIDField(source="recording.id")
     url = serializers.CharField(source="recording.get_absolute_url")
     task = TaskSerializer(source="recording.task")
+    study_id = serializers.UUIDField(source="recording.study.id")
     participant_code = serializers.CharField(source="recording.participant.code")
     simulated = serializers.BooleanField(source="recording.study.simulated")
     duration_s = serializers.FloatField(source="recording.duration_s")
@@ -75,7 +76,7 @@ class RecordingSerializer(serializers.Serializer[Result]):
     prediction_id = serializers.UUIDField(source="prediction.id", allow_null=True)
     status = serializers.ChoiceField(get_args(Status), allow_null=True)
     reason = serializers.CharField(allow_null=True)
-    missing = serializers.ChoiceField(get_args(Missing), help_text="Why any score that is null is so.")
+    missing = serializers.ChoiceField(UNSCORED, help_text="Why any score that is null is so.")
     provisional = serializers.BooleanField()
     outdated = serializers.BooleanField()
     scores = serializers.DictField(child=serializers.FloatField(allow_null=True))

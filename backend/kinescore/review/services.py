@@ -29,6 +29,8 @@ def rate_segment(
     """A start or an end that isn't given stays where it is."""
     recording = segment.prediction.recording
     require_consent(recording.participant)
+    if segment.prediction.task_name != recording.task.name:
+        raise ValidationError("The recording's task has been changed since you saw this segment.")
     newest = _ratings_of(recording).filter(segment__item=segment.item).first()
     before = ReviewedSegment.of(recording.task, segment, newest).current
     rating = Rating(

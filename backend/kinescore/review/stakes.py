@@ -29,6 +29,11 @@ def ratings_of_somebody_else(recording: Recording) -> str | None:
     return _warning(number, "will stop counting, since the segments will be those of somebody else")
 
 
+def ratings_of_another_task(recording: Recording) -> str | None:
+    number = sum(segment.rated for segment in result_of(recording).segments)
+    return _warning(number, "will stop counting, since the segments will be those of another task")
+
+
 def _warning(number: int, outcome: str) -> str | None:
     if not number:
         return None

@@ -5,6 +5,13 @@ from kinescore.review import api, corrections_api, views
 urlpatterns = [
     path("recordings/<uuid:pk>/", views.recording_detail, name="recording"),
     path("sessions/<uuid:pk>/height/", views.edit_height, name="edit-height"),
+    path("studies/<uuid:pk>/forms/<slug:name>/score-again/", views.score_again, name="score-again"),
+    path(
+        "api/studies/<uuid:pk>/forms/<slug:name>/score-again/",
+        corrections_api.score_again,
+        name="api-score-again",
+    ),
+    path("api/recordings/<uuid:pk>/task/", corrections_api.task, name="api-set-task"),
     path("api/sessions/<uuid:pk>/recordings/", api.upload, name="api-upload"),
     path("api/recordings/<uuid:pk>/", api.recording_detail, name="api-recording"),
     path("api/predictions/<uuid:pk>/accept/", api.accept, name="api-accept"),

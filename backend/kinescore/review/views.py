@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -9,8 +10,10 @@ from kinescore.accounts.selectors import user_of
 from kinescore.assessments.models import Session
 from kinescore.assessments.selectors import find_recording
 from kinescore.core.forms import posted, refusals_shown_on, require_form_methods
+from kinescore.protocol.selectors import find_form
+from kinescore.review import reforming
 from kinescore.review.corrections import set_height
-from kinescore.review.forms import HeightForm
+from kinescore.review.forms import HeightForm, ScoreAgainForm
 from kinescore.review.stakes import ratings_at_stake
 from kinescore.studies.access import Right, find, rights_in
 
@@ -39,3 +42,17 @@ def edit_height(request: HttpRequest, pk: UUID) -> HttpResponse:
             return redirect(session)
     context = {"form": form, "session": session, "warning": ratings_at_stake(session.recordings.all())}
     return render(request, "review/height_form.html", context)
+
+
+@require_form_methods
+def score_again(request: HttpRequest, pk: UUID, name: str) -> HttpResponse:
+    user = user_of(request)
+    in_force = find_form(user, pk, name, Right.MANAGE)
+    form = ScoreAgainForm(posted(request))
+    if form.is_valid():
+        with refusals_shown_on(form):
+            moved = reforming.score_again(form=in_force, **form.cleaned_data, despite_ratings=True, by=user)
+            messages.success(request, f"Recordings being scored again with {in_force}: {len(moved.ready)}.")
+            return redirect("form", pk, name)
+    context = {"form": form, "in_force": in_force, "backlog": reforming.backlog_of(in_force)}
+    return render(request, "review/score_again.html", context)

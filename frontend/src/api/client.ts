@@ -46,13 +46,17 @@ function follow<T>(url: string, read: (response: Response) => Promise<T>): Promi
 const byId = (id: string) => ({ params: { path: { id } } });
 const saving = (id: string) => ({ ...byId(id), signal: AbortSignal.timeout(SAVE_TIMEOUT_MS) });
 
-export function getTasks(): Promise<Task[]> {
-  return answer(api.GET("/api/tasks/"));
+export function getTasks(studyId: string): Promise<Task[]> {
+  return answer(api.GET("/api/studies/{id}/tasks/", byId(studyId)));
 }
 
-export async function readCueFile(name: string, file: File): Promise<Cue[]> {
+/** Whose form says which words are cues. */
+export type FormOwner = { study: string } | { recording: string };
+
+export async function readCueFile(name: string, owner: FormOwner, file: File): Promise<Cue[]> {
   const form = new FormData();
   form.set("file", file);
+  for (const [field, id] of Object.entries(owner)) form.set(field, id);
   const options = { params: { path: { name } }, body: { file: file.name }, bodySerializer: () => form };
   return (await answer(api.POST("/api/tasks/{name}/cues/", options))).cues;
 }
@@ -91,6 +95,10 @@ export function setOffset(viewId: string, body: Schemas["OffsetRequest"]): Promi
 
 export function setCues(id: string, body: Schemas["CuesRequest"]): Promise<Recording> {
   return answer(api.PUT("/api/recordings/{id}/cues/", { ...saving(id), body }));
+}
+
+export function setTask(id: string, body: Schemas["TaskChangeRequest"]): Promise<Recording> {
+  return answer(api.PUT("/api/recordings/{id}/task/", { ...saving(id), body }));
 }
 
 export async function checkSideVideo(id: string, body: Schemas["SideCheckRequest"]): Promise<void> {

@@ -106,6 +106,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/recordings/{id}/task/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Score a recording as another task, under the form that is in force for that. */
+        put: operations["recordings_task_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/segments/{id}/ratings/": {
         parameters: {
             query?: never;
@@ -117,6 +134,40 @@ export interface paths {
         put?: never;
         /** @description Accept or correct one segment. Earlier ratings stay in its history. */
         post: operations["segments_ratings_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{id}/battery/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Where each task stands in a session, and the domain and total scores. */
+        get: operations["sessions_battery_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{id}/marks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Mark a task as refused or not given, or take its mark away. Earlier marks stay in the history. */
+        post: operations["sessions_marks_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -157,6 +208,59 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/studies/{id}/forms/{name}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A task's form in a study. `POST` loads another, and `PUT` goes back to an earlier one. */
+        get: operations["studies_forms_retrieve"];
+        /** @description A task's form in a study. `POST` loads another, and `PUT` goes back to an earlier one. */
+        put: operations["studies_forms_update"];
+        /** @description A task's form in a study. `POST` loads another, and `PUT` goes back to an earlier one. */
+        post: operations["studies_forms_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}/forms/{name}/score-again/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Score a study's recordings of a task again, under the form that is in force. */
+        post: operations["studies_forms_score_again_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}/tasks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The tasks in the battery's order, as the study's forms set them up. */
+        get: operations["studies_tasks_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/": {
         parameters: {
             query?: never;
@@ -164,7 +268,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description The tasks that can be scored. */
+        /** @description The tasks that can be scored, as kinescore's own forms set them up. */
         get: operations["tasks_list"];
         put?: never;
         post?: never;
@@ -303,11 +407,38 @@ export interface components {
          * @enum {string}
          */
         AngleEnum: "front" | "side";
+        Backlog: {
+            readonly queued: number;
+            /** @description Left as they are: the form doesn't know their cues. */
+            other_cues: number;
+            without_consent: number;
+        };
+        Battery: {
+            tasks: components["schemas"]["SessionTask"][];
+            composites: components["schemas"]["Composite"][];
+            readonly marks: components["schemas"]["Mark"][];
+        };
         Change: {
             what: string;
             by: string;
             /** Format: date-time */
             created_at: string;
+        };
+        /** @description A sum by kinescore's own formula. */
+        Composite: {
+            label: string;
+            /** Format: double */
+            value: number | null;
+            /** Format: double */
+            maximum: number | null;
+            missing: (components["schemas"]["MissingEnum"] | components["schemas"]["NullEnum"]) | null;
+            provisional: boolean;
+            name: string;
+            domain: string | null;
+            rule: string;
+            formula: string;
+            reason: string | null;
+            parts: components["schemas"]["Part"][];
         };
         Cue: {
             /** Format: double */
@@ -320,6 +451,16 @@ export interface components {
         CueFileRequest: {
             /** Format: binary */
             file: string;
+            /**
+             * Format: uuid
+             * @description Go by its form in force.
+             */
+            study?: string;
+            /**
+             * Format: uuid
+             * @description Go by its form.
+             */
+            recording?: string;
         };
         CueRequest: {
             /** Format: double */
@@ -331,6 +472,34 @@ export interface components {
             despite_ratings?: boolean;
             /** @description CSV text. */
             cues: string;
+        };
+        /** @description The form that is in force for a task. */
+        Form: {
+            task: string;
+            name: string;
+            version: number;
+            built_in: boolean;
+            /** @description TOML. */
+            text: string;
+            readonly history: components["schemas"]["FormChoice"][];
+        };
+        FormChoice: {
+            /**
+             * Format: uuid
+             * @description Null for kinescore's own form.
+             */
+            form_id: string | null;
+            readonly form: string | null;
+            readonly by: string;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        FormChoiceRequest: {
+            /**
+             * Format: uuid
+             * @description Null for kinescore's own form.
+             */
+            form_id: string | null;
         };
         Job: {
             state: components["schemas"]["StateEnum"];
@@ -348,12 +517,27 @@ export interface components {
             qualities: string[];
             points: number | null;
         };
+        Mark: {
+            task: string;
+            reason: components["schemas"]["ReasonEnum"];
+            note?: string;
+            readonly by: string | null;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        MarkRequest: {
+            task: string;
+            reason: components["schemas"]["ReasonEnum"];
+            note?: string;
+        };
         Measure: {
             name: string;
             label: string;
             unit: string;
             /** Format: double */
             maximum: number | null;
+            /** @description For a band, what its values 0, 1 and 2 are called. */
+            readonly words: string[];
         };
         /**
          * @description * `sound` - sound
@@ -368,17 +552,31 @@ export interface components {
             mirrored: boolean;
         };
         /**
-         * @description * `pending` - pending
+         * @description * `refused` - refused
+         *     * `not_given` - not_given
+         *     * `pending` - pending
          *     * `failed` - failed
          *     * `no_cues` - no_cues
+         *     * `unscorable` - unscorable
          *     * `not_seen` - not_seen
          *     * `not_measured` - not_measured
+         *     * `not_reached` - not_reached
+         *     * `not_recorded` - not_recorded
+         *     * `not_rated` - not_rated
+         *     * `other_length` - other_length
+         *     * `incomplete` - incomplete
          * @enum {string}
          */
-        MissingEnum: "pending" | "failed" | "no_cues" | "not_seen" | "not_measured";
+        MissingEnum: "refused" | "not_given" | "pending" | "failed" | "no_cues" | "unscorable" | "not_seen" | "not_measured" | "not_reached" | "not_recorded" | "not_rated" | "other_length" | "incomplete";
         Named: {
             name: string;
             label: string;
+        };
+        NewFormRequest: {
+            /** @description TOML. */
+            text?: string;
+            /** Format: binary */
+            file?: string;
         };
         /** @enum {unknown} */
         NullEnum: null;
@@ -387,6 +585,15 @@ export interface components {
             despite_ratings?: boolean;
             /** Format: double */
             offset_s: number;
+        };
+        Part: {
+            label: string;
+            /** Format: double */
+            value: number | null;
+            /** Format: double */
+            maximum: number | null;
+            missing: (components["schemas"]["MissingEnum"] | components["schemas"]["NullEnum"]) | null;
+            provisional: boolean;
         };
         PeopleRequest: {
             /** @description Make the change, although it was refused with a warning about ratings. */
@@ -407,6 +614,8 @@ export interface components {
             width: number;
             height: number;
             time_s: number[];
+            /** @description Pixels in each frame, or null where it isn't seen. Null if no ball was looked for. */
+            ball_xy: (number[] | null)[] | null;
             frames_url: string;
         };
         RatingRequest: {
@@ -418,12 +627,21 @@ export interface components {
             /** Format: double */
             end_s?: number;
         };
+        /**
+         * @description * `refused` - refused
+         *     * `not_given` - not_given
+         *     * `none` - none
+         * @enum {string}
+         */
+        ReasonEnum: "refused" | "not_given" | "none";
         /** @description A recording with its jobs, segments and present scores, as the caller's role may see it. */
         Recording: {
             /** Format: uuid */
             id: string;
             url: string;
             task: components["schemas"]["Task"];
+            /** Format: uuid */
+            study_id: string;
             participant_code: string;
             simulated: boolean;
             /** Format: double */
@@ -445,10 +663,11 @@ export interface components {
              *     * `pending` - pending
              *     * `failed` - failed
              *     * `no_cues` - no_cues
+             *     * `unscorable` - unscorable
              *     * `not_seen` - not_seen
              *     * `not_measured` - not_measured
              */
-            missing: components["schemas"]["MissingEnum"];
+            missing: components["schemas"]["UnscoredEnum"];
             provisional: boolean;
             outdated: boolean;
             scores: {
@@ -461,6 +680,12 @@ export interface components {
             /** @description How many rated segments of earlier predictions have no counterpart in the present one. */
             readonly ratings_set_aside: number;
             readonly changes: components["schemas"]["Change"][];
+        };
+        ScoreAgainRequest: {
+            /** @description Make the change, although it was refused with a warning about ratings. */
+            despite_ratings?: boolean;
+            /** @description The form in force, as `name@version`. */
+            form: string;
         };
         Segment: {
             /** Format: uuid */
@@ -489,6 +714,16 @@ export interface components {
             evidence: string;
             rated: boolean;
             machine: components["schemas"]["Machine"];
+        };
+        SessionTask: {
+            task: string;
+            domain: string;
+            form: string;
+            score: components["schemas"]["Part"];
+            bands: components["schemas"]["Part"][];
+            /** Format: uuid */
+            recording_id: string | null;
+            note: string | null;
         };
         SideCheckRequest: {
             /** @description Make the change, although it was refused with a warning about ratings. */
@@ -522,12 +757,22 @@ export interface components {
             title: string;
             instructions: string;
             form: string;
+            domain: string;
+            readonly domain_title: string;
+            view: string;
+            /** @description The best view, in words. */
+            readonly camera: string;
             cues: string[];
             readonly responses: components["schemas"]["Named"][];
             readonly qualities: components["schemas"]["Named"][];
             timed: boolean;
             max_points: number | null;
             measures: components["schemas"]["Measure"][];
+        };
+        TaskChangeRequest: {
+            /** @description Make the change, although it was refused with a warning about ratings. */
+            despite_ratings?: boolean;
+            task: string;
         };
         Timing: {
             /**
@@ -539,6 +784,16 @@ export interface components {
             /** @description Only then does the side view count towards the scores. */
             sure: boolean;
         };
+        /**
+         * @description * `pending` - pending
+         *     * `failed` - failed
+         *     * `no_cues` - no_cues
+         *     * `unscorable` - unscorable
+         *     * `not_seen` - not_seen
+         *     * `not_measured` - not_measured
+         * @enum {string}
+         */
+        UnscoredEnum: "pending" | "failed" | "no_cues" | "unscorable" | "not_seen" | "not_measured";
         UploadCheckRequest: {
             task: string;
             /**
@@ -726,6 +981,31 @@ export interface operations {
             };
         };
     };
+    recordings_task_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recording"];
+                };
+            };
+        };
+    };
     segments_ratings_create: {
         parameters: {
             query?: never;
@@ -747,6 +1027,52 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Recording"];
+                };
+            };
+        };
+    };
+    sessions_battery_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Battery"];
+                };
+            };
+        };
+    };
+    sessions_marks_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MarkRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Battery"];
                 };
             };
         };
@@ -797,6 +1123,129 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    studies_forms_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Form"];
+                };
+            };
+        };
+    };
+    studies_forms_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FormChoiceRequest"];
+                "multipart/form-data": components["schemas"]["FormChoiceRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Form"];
+                };
+            };
+        };
+    };
+    studies_forms_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewFormRequest"];
+                "multipart/form-data": components["schemas"]["NewFormRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Form"];
+                };
+            };
+        };
+    };
+    studies_forms_score_again_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScoreAgainRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backlog"];
+                };
+            };
+        };
+    };
+    studies_tasks_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"][];
+                };
             };
         };
     };

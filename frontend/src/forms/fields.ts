@@ -2,7 +2,7 @@
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import { live } from "lit-html/directives/live.js";
-import { readCueFile } from "../api/client";
+import { type FormOwner, readCueFile } from "../api/client";
 import { ApiFailure, asFailure } from "../api/failure";
 import type { Cue, Task } from "../api/types";
 
@@ -13,7 +13,7 @@ const CUES_HEADER = "time_s,cue";
 const VIDEOS = {
   video: {
     label: "Video",
-    hint: "The whole child should be in the picture, from head to feet.",
+    hint: "Film with a still camera, and keep all that the task needs in the picture.",
     mirrored: "mirrored",
   },
   side_video: {
@@ -62,6 +62,7 @@ export function cuesAsText(cues: Cue[]): string {
 
 interface CuesField {
   task: Task;
+  owner: FormOwner;
   text: string;
   failure: ApiFailure | null;
   onEdit: (text: string) => void;
@@ -69,9 +70,9 @@ interface CuesField {
   onFileRead: (failure: ApiFailure | null) => void;
 }
 
-export function cuesField({ task, text, failure, onEdit, onFileRead }: CuesField): TemplateResult {
+export function cuesField({ task, owner, text, failure, onEdit, onFileRead }: CuesField): TemplateResult {
   const example = task.cues.slice(0, 2).map((cue, index) => ({ time_s: 1.5 + 4 * index, cue }));
-  const hint = html`One line for each cue: the second at which its word began, a comma, and the word, as in
+  const hint = html`One line for each cue: the second at which it began, a comma, and the word, as in
     <span class="font-monospace">1.5,${task.cues[0]}</span>. The words are <b>${task.cues.join(", ")}</b>.
     Without cues, responses get no points.`;
   const { invalid, notes } = feedback(failure, "cues", hint);
@@ -80,7 +81,7 @@ export function cuesField({ task, text, failure, onEdit, onFileRead }: CuesField
     const file = input.files?.[0];
     if (!file) return;
     try {
-      onEdit(cuesAsText(await readCueFile(task.name, file)));
+      onEdit(cuesAsText(await readCueFile(task.name, owner, file)));
       onFileRead(null);
     } catch (error) {
       const { kind, message } = asFailure(error);

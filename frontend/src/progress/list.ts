@@ -1,4 +1,4 @@
-/** Brings the page's list of recordings up to date, leaving the rest of the page as it is. */
+/** Brings the page's list of recordings and its battery up to date, leaving the rest as it is. */
 
 import { mountIslands } from "../islands";
 
@@ -13,10 +13,11 @@ export async function refreshList(): Promise<void> {
     setTimeout(() => void refreshList(), RETRY_MS);
     return;
   }
-  const list = page.getElementById("recordings");
-  if (list) {
-    document.getElementById("recordings")?.replaceWith(list);
-    mountIslands(list);
+  for (const { id } of document.querySelectorAll("#battery details[open]"))
+    page.getElementById(id)?.setAttribute("open", "");
+  for (const part of page.querySelectorAll<HTMLElement>("#recordings, #battery")) {
+    document.getElementById(part.id)?.replaceWith(part);
+    mountIslands(part);
   }
 }
 

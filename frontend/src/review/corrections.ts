@@ -1,8 +1,8 @@
 /** Changes to what a recording is scored from. They are sent in order, and none costs a rating unasked. */
 
-import { checkSideVideo, setCues, setMirrored, setOffset, setPeople } from "../api/client";
+import { checkSideVideo, getTasks, setCues, setMirrored, setOffset, setPeople, setTask } from "../api/client";
 import { type ApiFailure, asFailure } from "../api/failure";
-import type { Recording, View } from "../api/types";
+import type { Recording, Task, View } from "../api/types";
 import { chosenFile, uploadSideVideo } from "../api/upload";
 import { cuesAsText } from "../forms/fields";
 import type { TabStorage } from "../ui/unsaved";
@@ -21,6 +21,8 @@ export class Corrections {
   sent: number | null = null;
   /** An offset that the player uses already, and that the server doesn't have yet. */
   offset_s: number | null = null;
+  /** The study's tasks, while another is being chosen for the recording. */
+  retasking: { tasks: Task[]; chosen: string } | null = null;
   #cues: string | undefined;
   #nudge: number | undefined;
   #last = Promise.resolve(true);
@@ -56,6 +58,29 @@ export class Corrections {
       setCues(this.store.recording.id, { cues, despite_ratings }),
     );
     if (saved && cues === this.cues) this.editCues();
+  }
+
+  async offerTasks(): Promise<void> {
+    const { study_id, task } = this.store.recording;
+    try {
+      this.retasking = { tasks: await getTasks(study_id), chosen: task.name };
+      this.show(null);
+    } catch (error) {
+      this.show(asFailure(error));
+    }
+  }
+
+  /** With no name, gives up choosing. */
+  chooseTask(name?: string): void {
+    this.retasking = this.retasking && name !== undefined ? { ...this.retasking, chosen: name } : null;
+    this.onChange();
+  }
+
+  async saveTask(task: string): Promise<void> {
+    const { id } = this.store.recording;
+    if (!(await this.#make((despite_ratings) => setTask(id, { task, despite_ratings })))) return;
+    this.editCues();
+    this.chooseTask();
   }
 
   follow({ id }: View, people: number[]): void {

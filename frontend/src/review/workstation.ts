@@ -76,6 +76,7 @@ export class Workstation {
 
   #takeUpData(): void {
     const { figures, recording } = this.store;
+    this.#retitle(recording);
     const [front, side] = recording.views;
     if (side?.id !== this.side?.view.id) this.side = side ? new SideScreen(side, this.draw) : null;
     if (front) this.front.update(front, figures.get(front.id));
@@ -88,6 +89,12 @@ export class Workstation {
     }
     if (recording.segments.length > 0 && this.chart === "waiting") void this.#openChart();
     this.draw();
+  }
+
+  /** The server wrote the heading, and the task can have been changed since. */
+  #retitle({ task, participant_code }: Recording): void {
+    document.querySelector(".page-title")?.replaceChildren(task.title);
+    document.title = `${task.title} · ${participant_code} · kinescore`;
   }
 
   async #openScene(pose: Pose): Promise<void> {

@@ -35,6 +35,18 @@ export function amount(value: number): string {
   return String(Number(value.toFixed(2)));
 }
 
+const UNITS: Record<string, string> = { s: "s", m: "m", cm: "cm", hz: "Hz", deg: "°", pct: "%" };
+
+/** A measure that is known only by its name, which ends in its unit: `latency_s` gives "Latency" and "0.8 s". */
+export function namedAmount(name: string, value: number): [label: string, reading: string] {
+  const words = name.split("_");
+  const unit = words.at(-2) === "per" ? undefined : UNITS[words.at(-1) ?? ""];
+  return [
+    capitalised((unit ? words.slice(0, -1) : words).join(" ")),
+    `${amount(value)} ${unit ?? ""}`.trim(),
+  ];
+}
+
 export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }

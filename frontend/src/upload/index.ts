@@ -9,10 +9,12 @@ import { uploadForm } from "./view";
 
 export async function mount(root: HTMLElement): Promise<void> {
   const sessionId = setting(root, "session");
-  const tasks = await getTasks();
+  const studyId = setting(root, "study");
+  const tasks = await getTasks(studyId);
   const draw = () => render(uploadForm(uploader), root);
   const uploader = new Uploader(
     sessionId,
+    studyId,
     tasks,
     new TabStorage(setting(root, "user"), `upload:${sessionId}`),
     draw,

@@ -23,6 +23,7 @@ export class Uploader {
 
   constructor(
     private readonly sessionId: string,
+    readonly studyId: string,
     readonly tasks: Task[],
     private readonly storage: TabStorage<Draft>,
     private readonly onChange: () => void,

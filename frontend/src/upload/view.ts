@@ -1,14 +1,15 @@
 /** The upload form. */
 
 import { html, nothing, type TemplateResult } from "lit-html";
-import { live } from "lit-html/directives/live.js";
 import type { Task } from "../api/types";
-import { cuesField, type EventOn, feedback, videoField } from "../forms/fields";
+import { cuesField, type EventOn, videoField } from "../forms/fields";
+import { taskField } from "../forms/task";
 import { alertBox, failureAlert, uploadBar } from "../ui/feedback";
 import type { Uploader } from "./uploader";
 
 export function uploadForm(uploader: Uploader): TemplateResult {
-  const { task, sent, failure } = uploader;
+  const { task, tasks, draft, sent, failure } = uploader;
+  const onChoose = (name: string) => uploader.edit({ task: name });
 
   async function submit(event: EventOn<HTMLFormElement>) {
     event.preventDefault();
@@ -19,7 +20,7 @@ export function uploadForm(uploader: Uploader): TemplateResult {
   return html`
     <form @submit=${submit}>
       <fieldset ?disabled=${sent !== null}>
-        ${taskField(uploader)} ${videoField("video", failure, true)}
+        ${taskField({ tasks, chosen: draft.task, failure, onChoose })} ${videoField("video", failure, true)}
         ${task?.cues.length ? cuesOf(uploader, task) : nothing}
         <details class="mb-3">
           <summary class="mb-2">Add a side video (optional)</summary>
@@ -32,33 +33,10 @@ export function uploadForm(uploader: Uploader): TemplateResult {
   `;
 }
 
-function taskField(uploader: Uploader): TemplateResult {
-  const { invalid, notes } = feedback(uploader.failure, "task", uploader.task?.instructions);
-  return html`
-    <div class="mb-3">
-      <label class="form-label" for="field-task">Task</label>
-      <select
-        id="field-task"
-        class="form-select ${invalid ? "is-invalid" : ""}"
-        required
-        aria-invalid=${invalid}
-        aria-describedby="field-task-notes"
-        @change=${({ currentTarget }: EventOn<HTMLSelectElement>) => uploader.edit({ task: currentTarget.value })}
-      >
-        <option value="">Choose a task</option>
-        ${uploader.tasks.map(
-          ({ name, title }) =>
-            html`<option value=${name} .selected=${live(name === uploader.draft.task)}>${title}</option>`,
-        )}
-      </select>
-      ${notes}
-    </div>
-  `;
-}
-
 function cuesOf(uploader: Uploader, task: Task): TemplateResult {
   return cuesField({
     task,
+    owner: { study: uploader.studyId },
     text: uploader.draft.cues,
     failure: uploader.failure,
     onEdit: (cues) => uploader.edit({ cues }),

@@ -41,4 +41,4 @@ def _summary(result: Result) -> str:
     score = (
         result.reason if result.main_score is None else f"{result.main_measure.name} {result.main_score:g}"
     )
-    return f"{recording.participant.code}  {recording.task_name}  {result.status}  {score}"
+    return f"{recording.participant.code}  {recording.task.name}  {result.status}  {score}"

@@ -7,6 +7,8 @@ from django import template
 from django.db.models import QuerySet
 
 from kinescore.assessments.models import Recording, Session
+from kinescore.protocol.models import FormVersion
+from kinescore.review.reforming import under_other_forms
 from kinescore.review.results import results_of
 from kinescore.studies.access import Right
 from kinescore.studies.consent import consents_of
@@ -28,6 +30,11 @@ def latest_recordings(study: Study, rights: Set[Right]) -> dict[str, Any]:
 @register.inclusion_tag("review/_recordings.html")
 def session_recordings(session: Session, rights: Set[Right]) -> dict[str, Any]:
     return {**_listing(session.recordings.all(), rights), "session": session}
+
+
+@register.inclusion_tag("review/_other_forms.html")
+def recordings_under_other_forms(form: FormVersion, rights: Set[Right]) -> dict[str, Any]:
+    return {"form": form, "rights": rights, "number": under_other_forms(form).count()}
 
 
 def _listing(recordings: QuerySet[Recording], rights: Set[Right]) -> dict[str, Any]:

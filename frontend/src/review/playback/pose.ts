@@ -9,6 +9,8 @@ export interface Joint {
   name: string;
   side: Side;
   index: number;
+  /** Fingers are drawn finely, or they would hide the hand. */
+  ofHand: boolean;
 }
 
 export interface Bone {
@@ -32,9 +34,17 @@ export class Pose {
     readonly index: PoseIndex,
     private readonly values: Float32Array,
   ) {
-    const all = index.joints.map((name, index): Joint => ({ name, index, side: sideOf(name) }));
+    const all = index.joints.map((name, index): Joint => ({
+      name,
+      index,
+      side: sideOf(name),
+      ofHand: name.includes("_hand_"),
+    }));
+    const hasFingers = all.some(({ ofHand }) => ofHand);
     this.bones = index.bones.flatMap((ends) => {
       const [from, to] = ends.map((end) => all[end]);
+      // The body's one knuckle would lie on top of the fingers.
+      if (hasFingers && to && /^(left|right)_index$/.test(to.name)) return [];
       return from && to ? [{ from, to, side: from.side === to.side ? from.side : "middle" }] : [];
     });
     this.joints = [...new Set(this.bones.flatMap(({ from, to }) => [from, to]))];

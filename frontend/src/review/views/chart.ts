@@ -7,6 +7,8 @@ import { OUTCOME_COLOURS, outcomeOf } from "./wording";
 
 /** Must equal `--gutter` in player.css, so that the playhead crosses both at the same moment. */
 const GUTTER_PX = 64;
+/** With more bars than this, their labels would run into each other. */
+const MAX_LABELS = 20;
 const INK = "#5b6472";
 
 export class ScoreChart {
@@ -40,6 +42,11 @@ function labelsOf({ segments }: Recording, values: (number | null)[]): string[] 
   });
 }
 
+/** Only for the bars without height, since 0 and no value would look the same. */
+function marksOf(values: (number | null)[]): string[] {
+  return values.map((value) => (value === null ? BLANK : value === 0 ? "0" : ""));
+}
+
 function bars(recording: Recording, values: (number | null)[]): Data {
   const { task, segments } = recording;
   return {
@@ -48,7 +55,7 @@ function bars(recording: Recording, values: (number | null)[]): Data {
     width: segments.map(({ start_s, end_s }) => (end_s - start_s) * 0.94),
     // Plotly drops the label of a bar that has no height at all.
     y: values.map((value) => value ?? 0),
-    text: labelsOf(recording, values),
+    text: segments.length > MAX_LABELS ? marksOf(values) : labelsOf(recording, values),
     textposition: "outside",
     constraintext: "none",
     cliponaxis: false,

@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
 import { live } from "lit-html/directives/live.js";
 import type { Task } from "../../api/types";
-import { capitalised, confidenceFigure, count, NOT_SEEN } from "../../ui/format";
+import { capitalised, confidenceFigure, count, namedAmount, NOT_SEEN } from "../../ui/format";
 import type { ShownSegment, Store } from "../store";
 import type { Workstation } from "../workstation";
 import { iconButton } from "./icons";
@@ -46,8 +46,24 @@ export function editorCard(workstation: Workstation, segment: ShownSegment): Tem
           >
           ${segment.evidence}
         </p>
+        ${measured(segment)}
       </div>
     </section>
+  `;
+}
+
+function measured({ measures }: ShownSegment): TemplateResult {
+  const readings = Object.entries(measures).map(([name, value]) => namedAmount(name, value));
+  return html`
+    <dl class="other-scores segment-measures">
+      ${readings.map(
+        ([label, reading]) =>
+          html`<div>
+            <dt>${label}</dt>
+            <dd>${reading}</dd>
+          </div>`,
+      )}
+    </dl>
   `;
 }
 
@@ -58,7 +74,7 @@ function facts(task: Task, { cue, expected, points, unsaved }: ShownSegment): un
     <div class="d-flex gap-3">
       <span><span class="text-secondary">Cue</span> <b>“${cue}”</b></span>
       ${expected === null ? nothing : html`<span><span class="text-secondary">Expected</span> <b>${responseLabel(task, expected)}</b></span>`}
-      <b class="ms-auto">${unsaved ? "…" : earned}</b>
+      ${task.max_points === null ? nothing : html`<b class="ms-auto">${unsaved ? "…" : earned}</b>`}
     </div>
   `;
 }

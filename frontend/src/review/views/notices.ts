@@ -16,7 +16,7 @@ export function notices(workstation: Workstation): TemplateResult {
   return html`
     ${failedJob(store, job, outdated && status ? "Scoring failed, so these scores are out of date." : "Scoring failed.")}
     ${failedJob(store, video_job, "The video couldn't be prepared.")}
-    ${status === null || status === "scored" ? nothing : alertBox("warning", html`<b>${STATUS_HEADINGS[status]}</b> ${reason}`, cuesOffer(workstation))}
+    ${status === null || status === "scored" ? nothing : alertBox("warning", html`<b>${STATUS_HEADINGS[status]}</b> ${reason}`, taskOffer(workstation) ?? cuesOffer(workstation))}
   `;
 }
 
@@ -49,6 +49,16 @@ export function correctionNotice({ corrections, settingUp }: Workstation): unkno
 /** Once the element is in the page, which it isn't yet when a reference to it is given. */
 function focus(element?: Element): void {
   if (element instanceof HTMLElement) queueMicrotask(() => element.focus());
+}
+
+function taskOffer(workstation: Workstation): TemplateResult | null {
+  const { reason, can_record } = workstation.store.recording;
+  if (!reason?.includes("looks like") || !can_record || workstation.settingUp) return null;
+  function offer() {
+    workstation.toggleSetup();
+    void workstation.corrections.offerTasks();
+  }
+  return html`<button class="btn btn-sm" @click=${offer}>Change the task</button>`;
 }
 
 function cuesOffer(workstation: Workstation): unknown {

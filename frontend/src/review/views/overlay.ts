@@ -1,4 +1,4 @@
-/** The skeleton and the people's numbers, on a canvas that lies over the video and has its shape. */
+/** The skeleton, any ball and the people's numbers, on a canvas that lies over the video and has its shape. */
 
 import type { Person, View } from "../../api/types";
 import type { Box } from "../playback/people";
@@ -9,6 +9,9 @@ import type { Figures } from "../store";
 const HEIGHT_PX = 720;
 const OUTLINE = "#0f172a";
 const FOLLOWED = "#0b62b8";
+const BALL = "#d9f99d";
+const BALL_PX = 20;
+const FINE = 0.5;
 const TAG_PX = 48;
 const LABELS: Record<string, string> = { left_elbow: "L", right_elbow: "R", left_knee: "L", right_knee: "R" };
 
@@ -42,9 +45,12 @@ export class Overlay {
     );
     for (const { from, to, side } of pose.bones) {
       const [start, end] = [points.get(from), points.get(to)];
-      if (start && end) drawBone(context, start, end, side);
+      if (start && end) drawBone(context, start, end, side, from.ofHand ? FINE : 1);
     }
-    for (const [{ name, side }, point] of points) drawJoint(context, point, side, LABELS[name]);
+    for (const [{ name, side, ofHand }, point] of points)
+      if (!ofHand) drawJoint(context, point, side, LABELS[name]);
+    const [x, y] = pose.index.ball_xy?.[frame] ?? [];
+    if (x !== undefined && y !== undefined) drawBall(context, { x: x * scale, y: y * scale });
   }
 }
 
@@ -87,16 +93,33 @@ function drawPerson(
   context.restore();
 }
 
-function drawBone(context: CanvasRenderingContext2D, start: Point, end: Point, side: Side): void {
+function drawBone(
+  context: CanvasRenderingContext2D,
+  start: Point,
+  end: Point,
+  side: Side,
+  weight: number,
+): void {
   context.beginPath();
   context.moveTo(start.x, start.y);
   context.lineTo(end.x, end.y);
   context.lineCap = "round";
+  strokeOutlined(context, SIDE_COLOURS[side], weight);
+}
+
+/** A ring, through which the ball itself can be seen. */
+function drawBall(context: CanvasRenderingContext2D, { x, y }: Point): void {
+  context.beginPath();
+  context.arc(x, y, BALL_PX, 0, 2 * Math.PI);
+  strokeOutlined(context, BALL, 1);
+}
+
+function strokeOutlined(context: CanvasRenderingContext2D, colour: string, weight: number): void {
   context.strokeStyle = OUTLINE;
-  context.lineWidth = 7;
+  context.lineWidth = 7 * weight;
   context.stroke();
-  context.strokeStyle = SIDE_COLOURS[side];
-  context.lineWidth = 4;
+  context.strokeStyle = colour;
+  context.lineWidth = 4 * weight;
   context.stroke();
 }
 

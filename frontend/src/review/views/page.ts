@@ -3,6 +3,7 @@
 import { html, nothing, type TemplateResult } from "lit-html";
 import { isFinished } from "../../api/progress";
 import type { Recording } from "../../api/types";
+import { briefing } from "../../forms/task";
 import { jobBar } from "../../ui/feedback";
 import type { Workstation } from "../workstation";
 import { editorCard } from "./editor";
@@ -62,7 +63,7 @@ function taskCard({ task }: Recording): TemplateResult {
     <section class="card">
       <div class="card-body">
         <h2 class="card-title mb-2">The task</h2>
-        <p class="text-secondary mb-0">${task.instructions}</p>
+        <div class="text-secondary">${briefing(task)}</div>
       </div>
     </section>
   `;

@@ -67,11 +67,11 @@ export class PoseScene {
     new ResizeObserver(() => this.#resize()).observe(canvas);
   }
 
-  /** A later pose has the same joints as the first, since it is of the same recording. */
   show(pose: Pose, frame: number): void {
     if (pose === this.pose && frame === this.#frame) return;
     if (pose !== this.pose) {
       this.pose = pose;
+      this.#buildFigure();
       this.#aim();
     }
     this.#frame = frame;
@@ -104,15 +104,24 @@ export class PoseScene {
     this.#scene.add(new HemisphereLight("white", "#64748b", 2), sun, tiledFloor());
   }
 
+  /** Anew for each pose, since one may have fingers and the next none. */
   #buildFigure(): void {
+    for (const parts of [this.#joints, this.#bones]) {
+      for (const mesh of parts.values()) mesh.removeFromParent().geometry.dispose();
+      parts.clear();
+    }
     const part = (shape: BufferGeometry, side: Side) =>
       new Mesh(shape, new MeshLambertMaterial({ color: SIDE_COLOURS[side] }));
     const ball = new SphereGeometry(0.026, 12, 8);
     const cube = new BoxGeometry(0.044, 0.044, 0.044);
     const rod = new CylinderGeometry(0.012, 0.012, 1, 8);
-    for (const joint of this.pose.joints)
-      this.#joints.set(joint, part(joint.side === "right" ? cube : ball, joint.side));
-    for (const bone of this.pose.bones) this.#bones.set(bone, part(rod, bone.side));
+    const [knuckle, finger] = [new SphereGeometry(0.006, 6, 4), new CylinderGeometry(0.004, 0.004, 1, 6)];
+    for (const joint of this.pose.joints) {
+      const shape = joint.ofHand ? knuckle : joint.side === "right" ? cube : ball;
+      this.#joints.set(joint, part(shape, joint.side));
+    }
+    for (const bone of this.pose.bones)
+      this.#bones.set(bone, part(bone.from.ofHand ? finger : rod, bone.side));
     this.#scene.add(this.#head, ...this.#joints.values(), ...this.#bones.values());
   }
 

@@ -10,6 +10,7 @@ const ABSENCES: Record<Recording["missing"], string> = {
   pending: "not scored yet",
   failed: "not scored",
   no_cues: "needs cues",
+  unscorable: NOT_SEEN,
   not_seen: NOT_SEEN,
   not_measured: "not measured",
 };
@@ -36,7 +37,7 @@ export function scoresCard(store: Store): TemplateResult {
           ${(anyScore ? others : []).map(
             (measure) =>
               html`<div>
-                <dt>${measure.label}</dt>
+                <dt>${labelOf(measure)}</dt>
                 <dd>${reading(recording, measure, recording.scores[measure.name])}</dd>
               </div>`,
           )}
@@ -55,7 +56,7 @@ function mainScore(recording: Recording, measure: Measure): TemplateResult {
   const { scores, machine_scores } = recording;
   const [value, byMachine] = [scores[measure.name] ?? null, machine_scores[measure.name] ?? null];
   return html`
-    <h2 class="subheader mb-0">${measure.label}</h2>
+    <h2 class="subheader mb-0">${labelOf(measure)}</h2>
     <span class="main-score">${value === null ? ABSENCES[recording.missing] : amount(value)}</span>
     <span class="text-secondary">
       ${value === null ? nothing : measure.maximum === null ? measure.unit : `of ${reading(recording, measure, measure.maximum)}`}
@@ -64,6 +65,11 @@ function mainScore(recording: Recording, measure: Measure): TemplateResult {
   `;
 }
 
-function reading({ missing }: Recording, { unit }: Measure, value: number | null = null): string {
-  return value === null ? ABSENCES[missing] : `${amount(value)} ${unit}`.trim();
+/** A band is shown as a word, so its label needn't explain the numbers. */
+function labelOf({ label, words }: Measure): string {
+  return words.length > 0 ? label.replace(/ \(0 .*\)$/, "") : label;
+}
+
+function reading({ missing }: Recording, { unit, words }: Measure, value: number | null = null): string {
+  return value === null ? ABSENCES[missing] : (words[value] ?? `${amount(value)} ${unit}`.trim());
 }

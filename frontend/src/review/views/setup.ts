@@ -1,9 +1,10 @@
-/** What the recording is scored from, for when the upload got it wrong: cues, mirroring and the side video. */
+/** What the recording is scored from, for when the upload got it wrong: task, cues, mirroring, side video. */
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import type { Recording, View } from "../../api/types";
 import { cuesField, type EventOn, mirroredLabel, videoField } from "../../forms/fields";
+import { taskField } from "../../forms/task";
 import { uploadBar } from "../../ui/feedback";
 import { count, dateTime } from "../../ui/format";
 import type { Corrections } from "../corrections";
@@ -25,6 +26,7 @@ export function setupCard(workstation: Workstation): TemplateResult {
         <p class="small text-secondary mb-2">Each change scores the recording again.</p>
         ${recording.views.map((view) => mirroredSwitch(corrections, view))}
       </div>
+      ${taskForm(corrections, recording)}
       ${recording.task.cues.length > 0 ? cuesForm(corrections, recording) : nothing}
       ${recording.can_record ? html`<div class="card-body">${side ? removal(side.view) : sideForm(corrections)}</div>` : nothing}
       ${history(recording)}
@@ -46,7 +48,37 @@ function mirroredSwitch(corrections: Corrections, view: View): TemplateResult {
   `;
 }
 
-function cuesForm(corrections: Corrections, { task }: Recording): TemplateResult {
+function taskForm(corrections: Corrections, { task, can_record }: Recording): TemplateResult {
+  const { retasking, failure } = corrections;
+  if (!retasking) {
+    const offer = () => void corrections.offerTasks();
+    return html`
+      <div class="card-body d-flex align-items-center justify-content-between gap-2">
+        <span class="small text-secondary text-break">Scored with the form ${task.form}</span>
+        ${can_record ? html`<button class="btn btn-sm" @click=${offer}>Change the task</button>` : nothing}
+      </div>
+    `;
+  }
+  const submit = (event: Event) => {
+    event.preventDefault();
+    void corrections.saveTask(retasking.chosen);
+  };
+  return html`
+    <form class="card-body" @submit=${submit}>
+      ${taskField({ ...retasking, failure, onChoose: (name) => corrections.chooseTask(name) })}
+      <div class="btn-list">
+        <button class="btn btn-sm btn-primary" ?disabled=${retasking.chosen === task.name}>
+          Score as this task
+        </button>
+        <button class="btn btn-sm" type="button" @click=${() => corrections.chooseTask()}>
+          Keep the task
+        </button>
+      </div>
+    </form>
+  `;
+}
+
+function cuesForm(corrections: Corrections, { id, task }: Recording): TemplateResult {
   function submit(event: Event) {
     event.preventDefault();
     void corrections.saveCues();
@@ -59,6 +91,7 @@ function cuesForm(corrections: Corrections, { task }: Recording): TemplateResult
     <form class="card-body" @submit=${submit}>
       ${cuesField({
         task,
+        owner: { recording: id },
         text: corrections.cues,
         failure: corrections.failure,
         onEdit: (text) => corrections.editCues(text),

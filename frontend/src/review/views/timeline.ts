@@ -25,7 +25,7 @@ export function timeline({ clock, store, selection, chart }: Workstation): Templ
 
   const cues = segments
     .filter(({ cue }) => cue !== null)
-    .map((segment) => html`<span class="cue" .style=${span(segment)}>${segment.cue}</span>`);
+    .map((segment) => html`<span class="cue" .style=${span(segment)}><span>${segment.cue}</span></span>`);
   const blocks = segments.map((segment) => block(task, segment, span(segment), segment.id === selectedId));
   return html`
     <div class="timeline">
@@ -62,7 +62,9 @@ function block(task: Task, segment: ShownSegment, position: string, selected: bo
       class="block ${selected ? "selected" : ""}"
       .style=${`${position} background-color: ${OUTCOME_COLOURS[outcomeOf(task, segment)]}`}
     >
-      ${isDoubtful(segment) ? html`<b class="doubt">?</b>` : nothing}${responseLabel(task, segment.observed)}
+      ${isDoubtful(segment) ? html`<b class="doubt">?</b>` : nothing}<span
+        >${responseLabel(task, segment.observed)}</span
+      >
     </span>
   `;
 }

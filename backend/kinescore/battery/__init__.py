@@ -1,0 +1,1 @@
+"""A session's tasks taken together, with its domain and total scores."""
