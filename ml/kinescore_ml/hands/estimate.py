@@ -6,23 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from kinescore_ml.errors import BadInputError
 from kinescore_ml.hands.arms import Arms
 from kinescore_ml.hands.lifting import lifted, smoothed
 from kinescore_ml.hands.sides import assign_sides
-from kinescore_ml.hands.tracking import HandTrack, HandTracker
+from kinescore_ml.hands.tracking import HandTracker
 from kinescore_ml.pose import JOINTS, PoseSequence
 from kinescore_ml.pose.networks import Runtime, default_runtime
+from kinescore_ml.pose.second_pass import pictures_of
 from kinescore_ml.pose.sequence import BODY_COLUMNS, HAND_COLUMNS, HAND_JOINTS
 from kinescore_ml.pose.track import IMAGE
 from kinescore_ml.types import Floats, Progress
-from kinescore_ml.video import pictures
 
 VERSION = 1
 """Goes up whenever the same video and pose could give other hands."""
 
 _MADE_BY = "+hands-full"
-_OTHER_VIDEO = "This pose was not made from this video: their frames differ. Estimate the pose again."
 
 
 def add_hands(
@@ -36,7 +34,10 @@ def add_hands(
     """The pose with `HAND_JOINTS` after the body's. `mirrored` must be what the pose was made with."""
     runtime = runtime or default_runtime()
     arms = Arms(pose)
-    tracks = _follow(video, pose, HandTracker(runtime, arms), progress)
+    tracker = HandTracker(runtime, arms)
+    with closing(pictures_of(video, pose, progress)) as source:
+        for frame, picture in source:
+            tracker.advance(frame, picture)
     result = replace(
         pose,
         joints=JOINTS + HAND_JOINTS,
@@ -46,7 +47,7 @@ def add_hands(
         made_by=f"{pose.made_by.partition(_MADE_BY)[0]}{_MADE_BY}/{runtime.name}@{VERSION}",
     )
     lasts_s = np.diff(pose.time_s, append=pose.duration_s)
-    for stretch in assign_sides(tracks, arms, lasts_s, mirrored=mirrored):
+    for stretch in assign_sides(tracker.tracks, arms, lasts_s, mirrored=mirrored):
         joints = smoothed(pose.time_s[stretch.frames], stretch.joints)
         inside = ((joints[..., IMAGE] >= 0) & (joints[..., IMAGE] < pose.image_size)).all(axis=2)
         place = (stretch.frames, HAND_COLUMNS[stretch.side])
@@ -54,27 +55,6 @@ def add_hands(
         result.confidence[place] = stretch.presence[:, None] * inside
         result.xyz_m[place] = lifted(stretch._replace(joints=joints), pose, arms, mirrored=mirrored)
     return result
-
-
-def _follow(
-    video: Path, pose: PoseSequence, tracker: HandTracker, progress: Progress | None
-) -> list[HandTrack]:
-    frame = -1
-    with closing(pictures(video)) as source:
-        for frame, picture in enumerate(source):
-            size = (picture.display.width, picture.display.height)
-            if (
-                frame >= len(pose.time_s)
-                or abs(picture.time_s - pose.time_s[frame]) > 1e-3
-                or size != pose.image_size
-            ):
-                raise BadInputError(_OTHER_VIDEO)
-            tracker.advance(frame, picture)
-            if progress:
-                progress((frame + 1) / len(pose.time_s))
-    if frame + 1 != len(pose.time_s):
-        raise BadInputError(_OTHER_VIDEO)
-    return tracker.tracks
 
 
 def _with_room_for_hands(values: Floats) -> Floats:

@@ -1,0 +1,73 @@
+"""Hand pat: the flat hand pats the thigh or a table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kinescore_ml.pose import PoseSequence
+from kinescore_ml.pose.region import within
+from kinescore_ml.pose.sequence import HAND_COLUMNS
+from kinescore_ml.pose.skeleton import pair
+from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.tasks.rapid import NOT_COUNTED, Rapid
+from kinescore_ml.tasks.repetitions import Trace, travel
+from kinescore_ml.types import Floats, Mask
+
+_HAND = 0.11
+"""Its length, as a share of height. The other lengths here are in hands."""
+_LEAST_LIFT = 0.1
+_BELOW_THE_SHOULDER = 0.8
+_STEP = 0.6
+_SWEEP = 0.6
+_AROUND_S = 0.8
+_BODY_IN_VIEW = 0.25
+
+
+class HandPat(Rapid):
+    version = 1
+    activity = "patting with a hand"
+    closer_look = "hands"
+    responses = {"pat": "Pat"} | NOT_COUNTED
+    repetitions = ("pat",)
+    limb = "hand"
+    size_in = "its length"
+    if_astray = "It may not have come down on anything."
+
+    def _traces(self, pose: PoseSequence) -> Sequence[Trace] | str:
+        hands_xy = np.full((len(pose.time_s), 2, 1, 2), np.nan)
+        if pose.has_hands:
+            hands_xy = np.stack([pose.image_xy[:, columns] for columns in HAND_COLUMNS], axis=1)
+        if pose.seen.mean() >= _BODY_IN_VIEW:
+            return _on_the_body(Figure(pose), hands_xy.mean(axis=2))
+        lengths_px = np.linalg.norm(np.ptp(hands_xy, axis=2), axis=2)
+        if not (lengths_px > 0).any():
+            return "No hand was found in the picture. Check that the video shows the child."
+        places = hands_xy.mean(axis=2) * [1, -1] / np.median(lengths_px[lengths_px > 0])
+        return [_trace(pose.time_s, places[:, side], np.zeros(len(places), bool)) for side in (0, 1)]
+
+
+def _on_the_body(figure: Figure, hands_xy: Floats) -> list[Trace]:
+    """The hand's own joints are the closer look. The body's knuckles stand in wherever they are missing."""
+    pose, time_s = figure.pose, figure.time_s
+    knuckles = figure.points("index") / _HAND
+    moves = np.diff(figure.placed(hands_xy) / _HAND, axis=0)
+    moves = np.where(np.isfinite(moves), moves, np.diff(knuckles, axis=0))
+    places = np.cumsum(np.concatenate([knuckles[:1], moves]), axis=0)
+    places[~within(pose.image_xy[:, pair("index")], pose.image_size) & np.isnan(hands_xy[..., 0])] = np.nan
+
+    raised = (figure.points("shoulder") / _HAND - knuckles)[..., 1] < _BELOW_THE_SHOULDER
+    steady = [figure.points("shoulder").mean(axis=1)]
+    if figure.in_picture("ankle").all():
+        steady.append(figure.points("ankle").reshape(-1, 4))
+    stepping = travel(time_s, np.hstack(steady) / _HAND, _AROUND_S).max(axis=1) > _STEP
+    return [_trace(time_s, places[:, side], raised[:, side] | stepping) for side in (0, 1)]
+
+
+def _trace(time_s: Floats, places: Floats, astray: Mask) -> Trace:
+    across, up = travel(time_s, places, _AROUND_S).T
+    return Trace(
+        time_s, places[:, 1], _LEAST_LIFT, astray | (across > np.maximum(up, _SWEEP)), shortest_run=4
+    )
+
+
+SCORER = HandPat

@@ -1,0 +1,51 @@
+"""Heel-toe tap: the foot rocks, so that heel and toes tap the floor in turn. One of each is a repetition."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kinescore_ml.tasks.foot_tap import FootTap
+from kinescore_ml.tasks.rapid import NOT_COUNTED, Verdict
+from kinescore_ml.tasks.repetitions import PAUSE_S, Stroke, Trace
+
+ROCK, TOES_ONLY = "rock", "toes_only"
+
+_WITH_THE_TOES = 0.5
+"""The most that the ankle rises with the toes, as a share of their lift, while the heel stays down."""
+_LEAST_LIFT = 0.04
+_OF_THE_USUAL = 0.35
+
+
+class HeelToeTap(FootTap):
+    version = 1
+    responses = {ROCK: "Heel and toes, once each", TOES_ONLY: "The toes alone"} | NOT_COUNTED
+    repetitions = (ROCK,)
+
+    def _verdicts(self, trace: Trace, strokes: Sequence[Stroke]) -> list[Verdict]:
+        if not strokes:
+            return []
+        since_s = [-np.inf, *(at.contact_s for at in strokes[:-1])]
+        lifts = [
+            _heel_lift(trace, max(at_s, at.top_s - PAUSE_S), at.top_s)
+            for at_s, at in zip(since_s, strokes, strict=True)
+        ]
+        least = max(_LEAST_LIFT, _OF_THE_USUAL * float(np.percentile(lifts, 60)))
+        return [
+            Verdict(
+                ROCK if lift >= least else TOES_ONLY,
+                1.2 * abs(lift / least - 1),
+                f"The heel lifts by {lift:.0%} of the foot's length before the toes do.",
+            )
+            for lift in lifts
+        ]
+
+
+def _heel_lift(trace: Trace, start_s: float, end_s: float) -> float:
+    first, last = np.searchsorted(trace.time_s, [start_s, end_s])
+    frames = slice(max(first - 1, 0), last + 1)
+    toes, ankle = trace.lift[frames], trace.beside[frames, 0]
+    lift = ankle - ankle.min() - _WITH_THE_TOES * (toes - np.fmin.reduce(toes))
+    return float(np.nan_to_num(lift).max(initial=0))
+
+
+SCORER = HeelToeTap

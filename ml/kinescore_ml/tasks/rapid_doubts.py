@@ -1,0 +1,98 @@
+"""What can keep a count of repetitions from being the whole truth, in words that a person can act on."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from kinescore_ml.pose import PoseSequence
+from kinescore_ml.tasks.observations import Observation, Segment
+from kinescore_ml.tasks.repetitions import BLINK_S, PAUSE_S, Stroke, Trace
+from kinescore_ml.tasks.signals import runs
+from kinescore_ml.wording import clock
+
+_FRAMES_A_REPETITION = 4
+_SKIPPED = (1.75, 2.3)
+"""An interval of this many usual ones may hide a repetition."""
+_MOSTLY_SEEN = 2 / 3
+_STALL_S = 0.4
+"""A frame that is shown for longer hides whatever happened meanwhile."""
+
+
+def unseen(
+    pose: PoseSequence, trace: Trace, counted: Sequence[Stroke], until_s: float, limb: str
+) -> list[Segment]:
+    """Where repetitions that count may have been missed. A limb may come into view before it starts."""
+    edges_s = np.append(pose.time_s, pose.duration_s).tolist()
+    spans_s = [
+        (edges_s[at.start], edges_s[at.stop]) for at in runs(~trace.seen | (np.diff(edges_s) > _STALL_S))
+    ]
+    if counted:
+        from_s = counted[0].top_s - BLINK_S
+        spans_s = [at for at in spans_s if min(at[1], until_s) - at[0] > BLINK_S and at[1] > from_s]
+    elif sum(end_s - start_s for start_s, end_s in spans_s) < (1 - _MOSTLY_SEEN) * pose.duration_s:
+        return []
+    return [
+        Segment.unseen(
+            Observation(start_s, end_s, None, None),
+            f"The {limb} can't be seen from {clock(start_s)}. Keep it in the picture.",
+        )
+        for start_s, end_s in spans_s
+    ]
+
+
+def ends_early(pose: PoseSequence, counted: Sequence[Stroke], duration_s: float) -> str | None:
+    if not counted:
+        brief = pose.duration_s < PAUSE_S
+        return (
+            f"The recording ends at {clock(pose.duration_s)}, before there was time to try."
+            if brief
+            else None
+        )
+    filmed_s = pose.duration_s - counted[0].contact_s
+    if (
+        filmed_s + filmed_s / len(counted) > duration_s and filmed_s > 0.9 * duration_s
+    ):  # No room for another.
+        return None
+    return f"The recording ends {filmed_s:.1f} s after the first repetition. Film all {duration_s:g} s."
+
+
+def too_coarse(pose: PoseSequence, counted: Sequence[Stroke]) -> str | None:
+    if len(counted) < 2:
+        return None
+    interval_s = median(b.contact_s - a.contact_s for a, b in pairwise(counted))
+    frame_s = float(np.diff(pose.time_s[counted[0].frame : counted[-1].frame + 1]).mean())
+    if interval_s / frame_s >= _FRAMES_A_REPETITION:
+        return None
+    return (
+        f"At {1 / frame_s:.0f} frames a second, some of {1 / interval_s:.1f} repetitions a second may be "
+        f"missed. Record at {30 * math.ceil(_FRAMES_A_REPETITION / interval_s / 30)} or more."
+    )
+
+
+def false_start(strokes: Sequence[Stroke], until_s: float) -> str | None:
+    """A pause that pushes much of the movement past the time that counts."""
+    for before, after in pairwise(strokes):
+        paused = after.contact_s - before.contact_s > PAUSE_S and before.contact_s < until_s
+        if paused and strokes[-1].contact_s - until_s > PAUSE_S:
+            return (
+                f"The movement stops at {clock(before.end_s)} and starts again at {clock(after.contact_s)}. "
+                "If the first part was practice, strike it out."
+            )
+    return None
+
+
+def with_skipped_beats(segments: Sequence[Segment]) -> list[Segment]:
+    """A repetition with just the time for another after it takes that time in, and goes to the rater."""
+    result, intervals_s = list(segments), np.diff([at.observation.start_s for at in segments]).tolist()
+    for n, interval_s in enumerate(intervals_s):
+        if _SKIPPED[0] < interval_s / median(intervals_s[max(n - 3, 0) : n + 4]) < _SKIPPED[1]:
+            result[n] = Segment.judged(
+                replace(result[n].observation, end_s=result[n + 1].observation.start_s),
+                min(result[n].confidence or 0, 0.75),
+                f"{result[n].evidence} There was time for another before the next.",
+            )
+    return result
