@@ -1,25 +1,35 @@
-"""Marching steps: one leg rises while the other doesn't, and comes down. Lengths are in body heights."""
+"""Marching steps: a leg rises while the body doesn't, and comes down. Lengths are in body heights."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.tasks.figure import UPRIGHT, Figure
+from kinescore_ml.tasks.floor import averaged
 from kinescore_ml.tasks.signals import turning_points
 from kinescore_ml.tasks.stances import feet_visible
+from kinescore_ml.tasks.stepping import crossing_s, forwards
 from kinescore_ml.types import Floats
 
-MIN_LIFT = 0.025
+A_PAUSE_S = 2.5
+"""Steps further apart than this don't follow one another."""
 
-_WIGGLE = 0.015
+_MIN_LIFT = 0.022
+_WIGGLE = 0.012
 _OF_THE_USUAL_LIFT = 0.25
 _LONGEST_S = 2.0
 """A foot that is up for longer is being held there."""
 _SHORTEST_S = 0.12
-_NEARLY_DOWN = 0.012
-_BENT_OVER = 0.16
-"""With the shoulders lower over the hips than this, hands get taken for feet."""
+_AT_ONCE_S = 0.14
+_OF_THE_USUAL_GAP = 0.45
+_FLOOR_OVER_S = 1.2
+_SETTLED = 0.15
+"""A foot has come to rest when it moves at this share of its greatest speed."""
+_NEARLY_DOWN = 0.006
+_FLOOR_FORESHORTENED = 3.0
+_TOES_AHEAD = 0.03
 
 
 @dataclass(frozen=True)
@@ -31,77 +41,96 @@ class Step:
     lifted_s: float
     landed_s: float
     lift: float
-    clearance: float
+    knee_lift: float
+    carried: float
+    """Roughly how far from its old place the foot lands."""
+    clearance: float = 0.0
     """The lift as a multiple of the least that counts in this recording. Under 1, it is no step."""
 
 
-class Legs:
+def lifts(figure: Figure) -> list[Step]:
+    """In order, with those that were too small to count."""
+    legs = _Legs(figure)
+    found = sorted((lift for side in (0, 1) for lift in legs.lifts(side)), key=lambda lift: lift.top)
+    found = _joined(figure, found, _AT_ONCE_S)
+    clear = [lift.lift for lift in found if lift.lift >= _MIN_LIFT]
+    least = max(_MIN_LIFT, _OF_THE_USUAL_LIFT * float(np.median(clear))) if clear else _MIN_LIFT
+    gaps_s = np.diff([figure.time_s[lift.top] for lift in found if lift.lift >= least])
+    if (gaps_s := gaps_s[gaps_s < A_PAUSE_S]).size > 2:
+        found = _joined(figure, found, _OF_THE_USUAL_GAP * float(np.median(gaps_s)))
+
+    landings_s = np.array([lift.landed_s for lift in found if lift.lift >= least])
+    graded = []
+    for lift in found:
+        clearance = lift.lift / least
+        if np.sum(np.abs(landings_s - lift.landed_s) < A_PAUSE_S) < 2:
+            # With no march around it, a lift is likelier a slip of the estimate, most of all in a hidden leg.
+            clearance = min(clearance / 2, figure.confidence("ankle")[lift.top, lift.side] / 0.5)
+        graded.append(replace(lift, clearance=float(clearance)))
+    return sorted(graded, key=lambda lift: lift.landed_s)
+
+
+class _Legs:
     def __init__(self, figure: Figure) -> None:
         self._figure, self._time_s = figure, figure.time_s
-        feet = np.mean([figure.points(part)[..., 1] for part in ("ankle", "heel", "foot_index")], axis=0)
-        self._feet = feet
+        feet = np.mean([figure.points(part) for part in ("ankle", "heel", "foot_index")], axis=0)
+        self._feet, self._knees = feet[..., 1], figure.points("knee")[..., 1]
+        # The floor moves down the picture under a child who marches towards the camera.
+        floor = averaged(self._time_s, self._feet.min(axis=1), _FLOOR_OVER_S)[:, None]
+        self._hips: Floats | None = None
         if figure.pose.depth == "measured":
             # Depth sensors glue low feet to the floor, but see the knee come forward.
             hip, knee, ankle = (figure.in_space(part) for part in ("hip", "knee", "ankle"))
-            self._raised = (feet + _along(knee - (hip + ankle) / 2, forwards(figure))) / 2
+            bend = _along(knee - (hip + ankle) / 2, forwards(figure))
+            self._raised = 0.3 * self._feet + 0.35 * self._knees + 0.55 * bend
+            self._places = ankle[..., [0, 2]]
         else:
-            self._raised = 0.75 * feet + 0.25 * figure.points("knee")[..., 1]
-        self._watched = feet_visible(figure) & (figure.trunk_height > _BENT_OVER)
+            self._raised = 0.8 * self._feet + 0.2 * self._knees - floor
+            self._places = feet * (1, _FLOOR_FORESHORTENED)
+            self._hips = figure.points("hip")[..., 1].mean(axis=1)
+        self._watched = feet_visible(figure) & (figure.trunk_height > UPRIGHT / 2)
+        self._upright = figure.trunk_height > UPRIGHT
 
-    def lifts(self) -> list[Step]:
-        """In the order of landing, with those that were too small to count."""
-        found = [lift for side in (0, 1) for lift in self._of_one_leg(side)]
-        if not found:
-            return []
-        clear = [lift for *_, lift in found if lift >= MIN_LIFT]
-        least = max(MIN_LIFT, _OF_THE_USUAL_LIFT * float(np.median(clear))) if clear else MIN_LIFT
-        steps = [self._timed(side, frames, lift, lift / least) for side, frames, lift in found]
-        brisk = [step for step in steps if _SHORTEST_S <= step.landed_s - step.lifted_s <= _LONGEST_S]
-        return sorted(brisk, key=lambda step: step.landed_s)
-
-    def _of_one_leg(self, side: int) -> list[tuple[int, tuple[int, int, int], float]]:
-        own = self._raised[:, side]
-        over = own - self._raised[:, 1 - side]
+    def lifts(self, side: int) -> list[Step]:
+        own, other = self._raised[:, side], self._raised[:, 1 - side]
         found = []
         for before, top, after in _humps(own):
-            before, after = self._nearby(before, top, after)
-            rise, fall = own[top] - own[before : top + 1].min(), own[top] - own[top : after + 1].min()
+            # The lowest point of a long rest may lie far from the lift.
+            near = self._figure.frames(self._time_s[top] - _LONGEST_S / 2, self._time_s[top] + _LONGEST_S / 2)
+            frames = slice(max(before, near.start), min(after + 1, near.stop))
+            rise, fall = _drops(own[frames], top - frames.start)
+            less, more = sorted((rise, fall))
             # In a jump, a squat or a jolt of the camera, the other leg goes along.
-            alone = over[top] - max(over[before : top + 1].min(), over[top : after + 1].min())
-            lift = float(min((rise + fall) / 2, 2 * min(rise, fall), 1.25 * alone))
-            if lift > max(_WIGGLE, 0.35 * max(rise, fall)) and self._watched[before : after + 1].mean() > 0.5:
-                found += [(side, (before, top, after), lift)] * bool(self._watched[top])
-        return found
+            alone = min(_drops(own[frames] - other[frames], top - frames.start))
+            if self._hips is not None:
+                # So it seems to where one leg hides the other, but then the hips stay as they are.
+                alone = max(alone, less - _MIN_LIFT - 2 * float(np.ptp(self._hips[frames])))
+            lift = min((less + more) / 2, 2 * less, 1.25 * alone)
+            watched = self._watched[top] and self._upright[frames].mean() > 0.5
+            if lift > max(_WIGGLE, 0.3 * more) and fall > 0.45 * rise and watched:
+                found.append(self._timed(side, frames, top, lift))
+        return [lift for lift in found if lift.landed_s - lift.lifted_s >= _SHORTEST_S]
 
-    def _nearby(self, before: int, top: int, after: int) -> tuple[int, int]:
-        """The lowest point of a long rest may lie far from the lift."""
-        frames = self._figure.frames(self._time_s[top] - _LONGEST_S / 2, self._time_s[top] + _LONGEST_S / 2)
-        return max(before, frames.start), min(after, frames.stop - 1)
-
-    def _timed(self, side: int, frames: tuple[int, int, int], lift: float, clearance: float) -> Step:
-        before, top, after = frames
-        foot = self._feet[:, side]
-        height = foot if foot[top] - foot[top : after + 1].min() > lift / 2 else self._raised[:, side]
-        up, down = np.arange(top, before - 1, -1), np.arange(top, after + 1)
-        lifted_s, landed_s = (_reaching_the_floor_s(self._time_s[at], height[at]) for at in (up, down))
-        return Step(side, top, lifted_s, landed_s, lift, clearance)
-
-
-def forwards(figure: Figure) -> Floats:
-    """[T, 3] The way the trunk faces, along the floor. Zero if the pose has no depth."""
-    x, _, z = sum(-np.diff(figure.in_space(part), axis=1)[:, 0] for part in ("hip", "shoulder")).T
-    return np.asarray(np.column_stack([-z, 0 * x, x]) / np.maximum(np.hypot(x, z), 1e-6)[:, None])
+    def _timed(self, side: int, frames: slice, top: int, lift: float) -> Step:
+        foot, knee = self._feet[:, side], self._knees[:, side]
+        height = foot if foot[top] - foot[top : frames.stop].min() > lift / 2 else self._raised[:, side]
+        up, down = np.arange(top, frames.start - 1, -1), np.arange(top, frames.stop)
+        lifted_s, landed_s = (_at_rest_s(self._time_s[at], height[at]) for at in (up, down))
+        ends = np.searchsorted(self._time_s, [lifted_s, landed_s])
+        carried = float(np.linalg.norm(np.diff(self._places[ends, side], axis=0)))
+        return Step(side, top, lifted_s, landed_s, lift, float(knee[top] - knee[ends].mean()), carried)
 
 
-def arm_swings(figure: Figure, steps: list[Step]) -> list[float]:
+def arm_swings(figure: Figure, steps: Sequence[Step]) -> list[float]:
     """For each step, how far the opposite hand leads the other one as the leg is up."""
-    wrists = figure.in_space("wrist")
-    if figure.pose.depth == "unknown":
-        # From the side the toes say which way is forwards. From the front, a hand rises as it swings forward.
-        toes = float(np.median((figure.points("foot_index") - figure.points("ankle"))[..., 0].mean(axis=1)))
-        ahead = wrists[..., 0] * np.sign(toes) if abs(toes) > 0.04 else wrists[..., 1]
+    in_space, heading = figure.in_space("wrist"), forwards(figure)
+    if figure.pose.depth == "measured":
+        ahead = _along(in_space, heading)
     else:
-        ahead = _along(wrists, forwards(figure))
+        # A hand that swings forward goes the way the toes point, and rises. Depth says the least.
+        toes = np.median((figure.points("foot_index") - figure.points("heel"))[..., 0].mean(axis=1))
+        ahead = figure.points("wrist") @ (np.clip(toes / _TOES_AHEAD, -1, 1), 0.5)
+        ahead += 0.5 * in_space[..., 2] * heading[:, [2]]
     right_leads = ahead[:, 1] - ahead[:, 0]
     swings = []
     for step in steps:
@@ -112,13 +141,13 @@ def arm_swings(figure: Figure, steps: list[Step]) -> list[float]:
     return swings
 
 
-def crossing_s(time_s: Floats, values: Floats, level: float) -> float:
-    """When values that start below a level first reach it, between two frames if need be."""
-    return float(np.interp(level, *(at[: np.argmax(values >= level) + 1][-2:] for at in (values, time_s))))
-
-
 def _along(vectors: Floats, direction: Floats) -> Floats:
     return np.asarray((vectors * direction[:, None]).sum(axis=2))
+
+
+def _drops(height: Floats, top: int) -> list[float]:
+    """How far it falls before and after its top."""
+    return [float(height[top] - part.min()) for part in (height[: top + 1], height[top:])]
 
 
 def _humps(height: Floats) -> list[tuple[int, int, int]]:
@@ -136,7 +165,26 @@ def _humps(height: Floats) -> list[tuple[int, int, int]]:
     return humps
 
 
-def _reaching_the_floor_s(time_s: Floats, height: Floats) -> float:
+def _joined(figure: Figure, found: Sequence[Step], within_s: float) -> list[Step]:
+    """Lifts that peak at nearly the same time are one, which the estimate gave to each leg in turn."""
+    joined: list[Step] = []
+    for lift in found:
+        if not joined or figure.time_s[lift.top] - figure.time_s[joined[-1].top] > within_s:
+            joined.append(lift)
+            continue
+        lower, higher = sorted((joined[-1], lift), key=lambda at: at.lift)
+        if lower.lift > higher.lift / 2:
+            times_s = (lower.lifted_s, lower.landed_s, higher.lifted_s, higher.landed_s)
+            higher = replace(higher, lifted_s=min(times_s), landed_s=max(times_s))
+        joined[-1] = higher
+    return joined
+
+
+def _at_rest_s(time_s: Floats, height: Floats) -> float:
     """Of frames that lead away from the top of a lift, forwards or backwards in time."""
     drop = height[0] - height
-    return crossing_s(time_s, drop, drop.max() - np.clip(_NEARLY_DOWN, 0.1 * drop.max(), 0.25 * drop.max()))
+    speed = np.diff(drop) / np.abs(np.diff(time_s))
+    # On the floor, a foot's estimate may creep on downwards for a long time.
+    settled = (speed < _SETTLED * speed.max(initial=0)) & (drop[1:] > 0.6 * drop.max())
+    floor = drop[: np.argmax(settled) + 2].max() if settled.any() else drop.max()
+    return crossing_s(time_s, drop, floor - np.clip(_NEARLY_DOWN, 0.05 * floor, 0.15 * floor))

@@ -8,22 +8,20 @@ from statistics import fmean, median
 import numpy as np
 
 from kinescore_ml.tasks.base import BEAT, Measure, Scores
-from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.leg_lifts import Legs, Step, arm_swings
+from kinescore_ml.tasks.figure import UPRIGHT, Figure
+from kinescore_ml.tasks.leg_lifts import A_PAUSE_S, Step, arm_swings, lifts
 from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Prediction, Segment
 from kinescore_ml.tasks.rhythm import ASYNCHRONY, ON_BEAT, SEEN_MEASURES, RhythmTask, meeting
 from kinescore_ml.tasks.signals import sureness
-from kinescore_ml.tasks.stances import feet_visible
+from kinescore_ml.tasks.stepping import legs_absent, not_seen, without_a_step
 from kinescore_ml.wording import clock
 
 STEP = "step"
 OPPOSITE_ARM = "opposite_arm"
 
 _MIN_SWING = 0.05
-_A_PAUSE_S = 2.5
-_A_GLIMPSE_S = 0.3
+_HIGH = 0.08
 _A_MARCH_STEPS = 4
-_NEEDED = {"ankle": "feet", "hip": "hips"}
 _NO_CUES = "There are no beats, so the steps can't be given points. Score it again with its beats."
 
 
@@ -66,7 +64,7 @@ class March(RhythmTask):
         others = max(at.measures.get("other_steps", 0) for at in observations)
         landings_s = sorted(at.end_s for at in steps if at.cue is None)
         intervals_s = [at.measures["step_s"] for at in steps if "step_s" in at.measures]
-        intervals_s += [gap_s for gap_s in np.diff(landings_s).tolist() if 0 < gap_s < _A_PAUSE_S]
+        intervals_s += [gap_s for gap_s in np.diff(landings_s).tolist() if 0 < gap_s < A_PAUSE_S]
         swings = [at.measures["arm_swing_pct"] for at in steps if "arm_swing_pct" in at.measures]
         swung = sum(OPPOSITE_ARM in at.qualities for at in steps)
         return self._all_seen(observations) | {
@@ -77,24 +75,27 @@ class March(RhythmTask):
         }
 
     def resemblance(self, figure: Figure) -> float:
-        steps = [step for step in Legs(figure).lifts() if step.clearance >= 1]
-        in_turn = sum(
-            one.side != other.side and other.landed_s - one.landed_s < _A_PAUSE_S
-            for one, other in pairwise(steps)
-        )
-        return min(in_turn / _A_MARCH_STEPS, 1) ** 2
+        steps = [step for step in lifts(figure) if step.clearance >= 1 and _is_marched(step)]
+        longest = in_a_row = 0
+        for one, other in pairwise(steps):
+            in_turn = one.side != other.side or min(one.lift, other.lift) > _HIGH
+            stooped = np.any(figure.trunk_height[one.top : other.top + 1] < 0.8 * UPRIGHT)
+            in_a_row = 0 if stooped or other.landed_s - one.landed_s > A_PAUSE_S else in_a_row + in_turn
+            longest = max(longest, in_a_row)
+        return min(longest / _A_MARCH_STEPS, 1) ** 2
 
     def performance(self, prediction: Prediction) -> float:
         steps = self._scores([segment.observation for segment in prediction.segments]).get("steps") or 0
         return min(steps / _A_MARCH_STEPS, 1)
 
     def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
-        lifts = Legs(figure).lifts()
-        steps = [lift for lift in lifts if lift.clearance >= 1]
+        found = lifts(figure)
+        steps = [lift for lift in found if lift.clearance >= 1]
         segments = [_segment(figure, *at) for at in zip(steps, arm_swings(figure, steps), strict=True)]
-        absence = figure.first_absence(slice(0, len(figure.time_s)), _NEEDED, _A_GLIMPSE_S)
         if not items:
-            return Prediction.of(segments or [_without_a_step(figure)], [absence, _NO_CUES])
+            return Prediction.of(
+                segments or [without_a_step(figure, NO_RESPONSE)], [legs_absent(figure), _NO_CUES]
+            )
 
         beat_s = self.beat_s(items)
         landings_s = [step.landed_s for step in steps]
@@ -104,7 +105,7 @@ class March(RhythmTask):
         for item, index in zip(items, met, strict=True):
             item = replace(item, measures=others)
             if index is None:
-                segment = self._missed(item, lifts, beat_s)
+                segment = self._missed(item, found, beat_s)
             else:
                 segment = self._met(item, segments[index], landings_s[max(index - 1, 0) : index + 2], beat_s)
             read.append(_as_far_as_seen(figure, segment, beat_s))
@@ -114,7 +115,7 @@ class March(RhythmTask):
         """`around_s` has the step's landing and those of its neighbours."""
         timing = self.timing(step.observation.end_s, item.start_s, beat_s)
         measures = {**item.measures, **step.observation.measures, ASYNCHRONY: round(timing.offset_s, 3)}
-        if intervals_s := [gap_s for gap_s in np.diff(around_s).tolist() if 0 < gap_s < _A_PAUSE_S]:
+        if intervals_s := [gap_s for gap_s in np.diff(around_s).tolist() if 0 < gap_s < A_PAUSE_S]:
             measures["step_s"] = round(fmean(intervals_s), 3)
         qualities = step.observation.qualities | ({ON_BEAT} if timing.on_beat else set())
         return Segment.judged(
@@ -123,13 +124,21 @@ class March(RhythmTask):
             f"The foot lands {timing.words}. {step.evidence}",
         )
 
-    def _missed(self, item: Observation, lifts: Sequence[Step], beat_s: float) -> Segment:
+    def _missed(self, item: Observation, found: Sequence[Step], beat_s: float) -> Segment:
         confidence, evidence = 0.99, "No foot lands within half a beat."
-        for lift in lifts:
+        off_s = [lift.landed_s - item.start_s for lift in found if lift.clearance >= 1]
+        if any(-1.5 * beat_s < at_s < 0 for at_s in off_s) and any(0 < at_s < 1.5 * beat_s for at_s in off_s):
+            confidence = 0.75  # In the middle of a march, the estimate may have lost a step.
+        for lift in found:
             if lift.clearance < 1 and abs(lift.landed_s - item.start_s) < beat_s / 2:
                 confidence = min(confidence, sureness((1 - lift.clearance) / 0.5))
                 evidence = f"A leg stirs by {lift.lift:.0%} of the child's height, too little for a step."
         return Segment.judged(replace(item, observed=NO_RESPONSE), confidence, evidence)
+
+
+def _is_marched(step: Step) -> bool:
+    """On the spot, or with the knee well up. Other steps are those of a walk or a dance."""
+    return step.carried < 0.04 + 2.5 * step.lift or step.knee_lift > _HIGH
 
 
 def _segment(figure: Figure, step: Step, swing: float) -> Segment:
@@ -140,29 +149,22 @@ def _segment(figure: Figure, step: Step, swing: float) -> Segment:
         swings = swing >= _MIN_SWING
         measures = {"arm_swing_pct": round(100 * swing, 1)}
         observation = replace(observation, qualities=frozenset([OPPOSITE_ARM] * swings), measures=measures)
-        evidence += f", and the opposite arm {'swings' if swings else 'does not swing'}"
+        evidence += (
+            ", and the opposite arm swings" if swings else ", but the opposite arm isn't seen to swing"
+        )
     return Segment.judged(observation, sureness((step.clearance - 1) / 0.5), f"{evidence}.")
-
-
-def _without_a_step(figure: Figure) -> Segment:
-    whole = Observation(0.0, figure.pose.duration_s, None, None)
-    if feet_visible(figure).mean() < 0.5:
-        return Segment.unseen(whole, "The feet can't be seen.")
-    return Segment.judged(replace(whole, observed=NO_RESPONSE), 0.9, "Neither foot was seen to step.")
 
 
 def _as_far_as_seen(figure: Figure, segment: Segment, beat_s: float) -> tuple[Segment, str | None]:
     """A beat's segment, and what kept it from being seen in full. A step on the beat stands."""
     item = segment.observation
-    problem = figure.first_absence(
-        figure.frames(item.start_s - beat_s, item.start_s + beat_s / 2), _NEEDED, _A_GLIMPSE_S
-    )
+    problem = legs_absent(figure, item.start_s - beat_s, item.start_s + beat_s / 2)
     if ON_BEAT in item.qualities:
         return segment.flagged(problem) if problem else segment, problem
     if item.start_s + beat_s / 4 > figure.pose.duration_s:
         problem = f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last beat."
     if problem:
-        return Segment.unseen(Observation(item.start_s, item.end_s, item.cue, None), problem), problem
+        return not_seen(item, problem), problem
     if item.start_s < beat_s / 2:
         problem = "The recording begins too close to the first beat. Start filming before the child marches."
     return segment.flagged(problem) if problem else segment, problem

@@ -5,23 +5,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
+import numpy as np
+
+from kinescore_ml.pose.region import within
+from kinescore_ml.pose.skeleton import pair
 from kinescore_ml.tasks.base import Measure, Scores
 from kinescore_ml.tasks.figure import Figure
 from kinescore_ml.tasks.observations import Observation, Prediction, Segment
 from kinescore_ml.tasks.rhythm import ASYNCHRONY, ON_BEAT, GoNoGoTask
-from kinescore_ml.tasks.side_steps import SideStep, facing, outward_moves
+from kinescore_ml.tasks.side_steps import SideStep, facing, outward_moves, usually_facing
 from kinescore_ml.tasks.signals import sureness
-from kinescore_ml.tasks.stances import SIDES, feet_visible
+from kinescore_ml.tasks.stances import SIDES
+from kinescore_ml.tasks.stepping import A_GLIMPSE_S, legs_absent, not_seen, without_a_step
 from kinescore_ml.wording import clock
 
 STAY = "stay"
 FALSE_START = "false_start"
 
-_A_GLIMPSE_S = 0.3
 _TIME_TO_STEP_S = 0.8
 _A_DANCE_STEPS = 3
 _SIDE_ON = 0.45
-_NEEDED = {"ankle": "feet", "hip": "hips"}
 _NO_CUES = "There are no cues, so the steps can't be given points. Score it again with its cues."
 _FROM_THE_SIDE = "The child is seen from the side, where steps to the side don't show. Film from the front."
 
@@ -62,9 +65,10 @@ class Sailor(GoNoGoTask):
         }
 
     def resemblance(self, figure: Figure) -> float:
-        if abs(facing(figure)) < _SIDE_ON:
+        square_on = facing(figure) * np.sign(usually_facing(figure)) > _SIDE_ON
+        if square_on[figure.pose.seen].mean() < 0.85:  # A walk crosses the picture too, but it has turns.
             return 0.0
-        sides = [move.side for move in outward_moves(figure) if move.clearance >= 1 and not move.both_feet]
+        sides = [move.side for move in outward_moves(figure) if _clearness(move) > 0.8 and move.clearance > 1]
         both_ways = min(sides.count(side) for side in SIDES)
         return min(len(sides) / _A_DANCE_STEPS, (1 + both_ways) / 2, 1) ** 2
 
@@ -74,12 +78,13 @@ class Sailor(GoNoGoTask):
         return min(2 * steps / max(len(prediction.segments), 1), 1)
 
     def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
+        if abs(usually_facing(figure)) < _SIDE_ON:
+            unseen = items or [Observation(0.0, figure.pose.duration_s, None, None)]
+            return Prediction.of([not_seen(item, _FROM_THE_SIDE) for item in unseen], [_FROM_THE_SIDE])
         moves = outward_moves(figure)
-        side_on = _FROM_THE_SIDE if abs(facing(figure)) < _SIDE_ON else None
         if not items:
-            absence = figure.first_absence(slice(0, len(figure.time_s)), _NEEDED, _A_GLIMPSE_S)
             steps = [_uncued(move) for move in moves if move.clearance >= 1]
-            return Prediction.of(steps or [_without_a_step(figure)], [absence, _NO_CUES]).doubted(side_on)
+            return Prediction.of(steps or [without_a_step(figure, STAY)], [legs_absent(figure), _NO_CUES])
 
         beat_s = self.beat_s(items)
         picture_s = self.beats_a_cue * beat_s
@@ -87,7 +92,7 @@ class Sailor(GoNoGoTask):
             _as_far_as_seen(figure, self._response(item, answers, beat_s), picture_s)
             for item, answers in zip(items, _shared_out(moves, items, beat_s, picture_s), strict=True)
         ]
-        return Prediction.of([at for at, _ in read], [problem for _, problem in read]).doubted(side_on)
+        return Prediction.of([segment for segment, _ in read], [problem for _, problem in read])
 
     def _response(self, item: Observation, moves: Sequence[SideStep], beat_s: float) -> Segment:
         step = _final(moves)
@@ -158,23 +163,25 @@ def _uncued(step: SideStep) -> Segment:
     return Segment.judged(observation, _clearness(step), f"{_describe(step)}.")
 
 
-def _without_a_step(figure: Figure) -> Segment:
-    whole = Observation(0.0, figure.pose.duration_s, None, None)
-    if feet_visible(figure).mean() < 0.5:
-        return Segment.unseen(whole, "The feet can't be seen.")
-    return Segment.judged(replace(whole, observed=STAY), 0.9, "Neither foot steps out.")
-
-
 def _as_far_as_seen(figure: Figure, segment: Segment, picture_s: float) -> tuple[Segment, str | None]:
     """A picture's segment, and what kept it from being seen in full. A step that was seen stands."""
     item = segment.observation
-    frames = figure.frames(item.start_s, min(item.end_s, item.start_s + picture_s))
-    problem = figure.first_absence(frames, _NEEDED, _A_GLIMPSE_S)
+    span_s = item.start_s, min(item.end_s, item.start_s + picture_s)
+    problem = legs_absent(figure, *span_s) or _over_the_edge(figure, figure.frames(*span_s))
     if item.observed == STAY and figure.pose.duration_s - item.start_s < _TIME_TO_STEP_S:
         problem = f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last cue."
     if problem and item.observed == STAY:
-        return Segment.unseen(Observation(item.start_s, item.end_s, item.cue, None), problem), problem
+        return not_seen(item, problem), problem
     return segment.flagged(problem) if problem else segment, problem
+
+
+def _over_the_edge(figure: Figure, frames: slice) -> str | None:
+    """Steps carry a child to the side of the picture, which one foot leaves before the other."""
+    ankles = figure.pose.image_xy[frames, pair("ankle")]
+    outside = ~within(ankles, figure.pose.image_size).all(axis=1) & np.isfinite(ankles).all(axis=(1, 2))
+    if (figure.ends_s - figure.time_s)[frames][outside].sum() <= A_GLIMPSE_S:
+        return None
+    return f"A foot is out of the picture from {clock(figure.time_s[frames][outside][0])}."
 
 
 def _clearness(move: SideStep) -> float:

@@ -108,18 +108,22 @@ def perform(task: "Sailor", child: Child, rng: np.random.Generator) -> Act:
             aimed_s = item.start_s + beat_s * (1 + rng.normal(0, 0.05 + 0.2 * child.sloppiness)) - move_s
             start_s = min(max(start_s, aimed_s) if keeps_time else start_s, latest_s)
             landed_s = max(start_s, dancer.free_s, item.start_s + 0.15) + move_s
-            off_s = (landed_s - item.start_s + beat_s / 2) % beat_s - beat_s / 2
-            beyond_s = abs(off_s) - task.form.on_beat_within * beat_s
-            if abs(beyond_s) < _PLAINLY_S:  # It lands a little later, clear of the edge.
-                later_s = _PLAINLY_S - beyond_s * np.sign(off_s)
-                landed_s, move_s, beyond_s = landed_s + later_s, move_s + later_s, off_s
-            dancer.step(observed, landed_s - move_s, move_s, until_s)
-            qualities |= {"on_beat"} if beyond_s < 0 else set()
+            later_s, on_beat = _plainly(landed_s - item.start_s, beat_s, task.form.on_beat_within)
+            dancer.step(observed, landed_s - move_s, move_s + later_s, until_s)
+            qualities |= {"on_beat"} if on_beat else set()
         elif not qualities and rng.random() < 0.6 * child.fidgeting:
             dancer.fidget(start_s, rng.uniform(0.4, 0.6))
         truth.append(replace(item, observed=observed, qualities=frozenset(qualities)))
     beats_s = [cue.time_s + beat * beat_s for cue in cues for beat in range(task.beats_a_cue)]
     return Act(dancer.motion, duration_s, cues, truth, beats_s=beats_s)
+
+
+def _plainly(landed_s: float, beat_s: float, within: float) -> tuple[float, bool]:
+    """How much later a foot must land to be clear of the rule's edge, and whether it is then on the beat."""
+    off_s = (landed_s + beat_s / 2) % beat_s - beat_s / 2
+    edge_s = float(np.copysign(within * beat_s, off_s))
+    later_s = edge_s + _PLAINLY_S - off_s if abs(off_s - edge_s) < _PLAINLY_S else 0.0
+    return later_s, abs(off_s + later_s) < within * beat_s
 
 
 def _dancer(child: Child, rng: np.random.Generator) -> _Dancer:
