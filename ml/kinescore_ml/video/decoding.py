@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Generator, Iterator, MutableSequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, dropwhile
 from pathlib import Path
 
 import av
@@ -26,8 +26,10 @@ _FINE_BITS_A_PIXEL = 0.1
 _THREADS = 8  # Also on few cores: each holds a frame, so decoding runs ahead while the caller works.
 
 
-def pictures(path: Path, spared_s: MutableSequence[float] | None = None) -> Generator[Picture, None, None]:
-    """Every displayed frame, in order.
+def pictures(
+    path: Path, spared_s: MutableSequence[float] | None = None, *, from_s: float = 0
+) -> Generator[Picture, None, None]:
+    """Every displayed frame from `from_s` on, in order.
 
     Given `spared_s`, a large video is decoded only as far as following a body needs. Single frames may
     then be left out, and their times are added to it.
@@ -37,12 +39,16 @@ def pictures(path: Path, spared_s: MutableSequence[float] | None = None) -> Gene
         track.thread_count = _THREADS if track.width * track.height <= 1920 * 1088 else _THREADS // 2
         if spared_s is not None and _is_finely_coded(track):
             track.codec_context.options["skip_loop_filter"] = "all"
-        yield from decode(container, track, spared_s)
+        yield from dropwhile(lambda at: at.time_s < from_s, decode(container, track, spared_s, from_s))
 
 
 def decode(
-    container: InputContainer, track: VideoStream, spared_s: MutableSequence[float] | None = None
+    container: InputContainer,
+    track: VideoStream,
+    spared_s: MutableSequence[float] | None = None,
+    from_s: float = 0,
 ) -> Iterator[Picture]:
+    """From a key frame at or before `from_s`."""
     track.codec_context.options["max_pixels"] = str(MAX_PIXELS)
     tick, start, thinning = track.time_base or Fraction(1), 0, None
     in_slots = has_slots_for_times(container)
@@ -64,6 +70,9 @@ def decode(
     display = Display.of(track, _as(layout, first))
     start = first.pts or 0
     frames = chain([first], frames)
+    # Slots are counted off in order, so they would slip by the reordered frames that a seek loses.
+    if from_s > 0 and not (in_slots and track.codec_context.has_b_frames):
+        frames = _frames(_sought(container, track, start, from_s), track, in_slots=in_slots)
     if first.interlaced_frame:
         frames = _deinterlaced(frames, track)
     elif first.width * first.height >= _PIXELS_WORTH_SPARING and track.average_rate and not in_slots:
@@ -84,6 +93,21 @@ def decode(
         raise BadInputError(
             f"The video is damaged at {clock(max(last_s, 0))}. Copy it from the camera again."
         ) from error
+
+
+def _sought(container: InputContainer, track: VideoStream, start: int, time_s: float) -> Packets:
+    """From a key frame that is shown by then. A file without an index may land past it, and is asked again."""
+    tick, lead_s = track.time_base or Fraction(1), 0.0
+    while True:
+        container.seek(start + round(max(time_s - lead_s, -_MAX_STEP_BACK_S) / tick), stream=track)
+        packets = dropwhile(lambda packet: not packet.is_keyframe, container.demux(track))
+        key = next(packets, None)
+        shown = key and (key.dts if key.pts is None else key.pts)
+        if (
+            isinstance(shown, int) and (shown - start) * tick <= time_s
+        ) or lead_s > time_s + _MAX_STEP_BACK_S:
+            return chain([key] if key else [], packets)
+        lead_s = 2 * lead_s + 1
 
 
 def _is_finely_coded(track: VideoStream) -> bool:

@@ -13,18 +13,28 @@ from kinescore_ml.video.inspection import VideoInfo
 
 SAMPLE_RATE = 48_000
 
+_RUN_UP_S = 2.0
+"""A decoder needs the sound before a moment, and a file may store its sound ahead of its pictures."""
 
-def sound(path: Path, info: VideoInfo, rate_hz: int = SAMPLE_RATE) -> Iterator[AudioFrame]:
+
+def sound(
+    path: Path, info: VideoInfo, rate_hz: int = SAMPLE_RATE, *, seek: bool = False
+) -> Iterator[AudioFrame]:
     """Mono float samples, of which the first belongs to the first picture; nothing if there is no sound.
 
     Holes in the track, and damaged parts of it, become silence, so that the rest keeps its place.
+    With `seek`, `info` describes a piece of the video, and little else is read.
     """
     with open_video(path) as (container, _):
         track = next((track for track in container.streams.audio if track.codec_context), None)
         if track is None:
             return
+        if seek and (from_s := info.start_s - _RUN_UP_S) * av.time_base > (container.start_time or 0):
+            container.seek(round(from_s * av.time_base))
         graph = None
         for packet in container.demux(track):
+            if seek and (packet.pts or 0) * packet.time_base > info.start_s + info.duration_s + _RUN_UP_S:
+                return
             with suppress(av.InvalidDataError):
                 for frame in packet.decode():
                     graph = graph or _resampler(frame, info, rate_hz)
