@@ -1,7 +1,6 @@
 """From a video and its pose to the same pose with the ball."""
 
 import math
-from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +9,11 @@ import numpy as np
 
 from kinescore_ml.ball.following import between, follow
 from kinescore_ml.ball.stage import Stage
-from kinescore_ml.errors import BadInputError
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.networks import Runtime
+from kinescore_ml.pose.second_pass import pictures_of
 from kinescore_ml.pose.sequence import BODY_COLUMNS
 from kinescore_ml.types import Floats, Ints, Progress
-from kinescore_ml.video import Picture, pictures
 
 VERSION = 1
 """Goes up whenever the same video and pose could give another ball."""
@@ -24,7 +22,6 @@ _MADE_BY = "+ball"
 _MAX_LOOKS_A_SECOND = 32
 _MAX_PICTURES = 1500
 """A longer recording is taken in stretches, which bounds the memory and follows changes of light."""
-_OTHER_VIDEO = "This pose was not made from this video: their frames differ. Estimate the pose again."
 
 
 def add_ball(
@@ -38,7 +35,7 @@ def add_ball(
     """The pose with `ball_xy`. A ball has no sides and needs no network, so the last two change nothing."""
     ball_xy = np.full((len(pose.time_s), 2), np.nan, pose.image_xy.dtype)
     whole = np.isfinite(pose.image_xy[:, BODY_COLUMNS]).all(axis=(1, 2))
-    with closing(_pictures_of(video, pose, progress)) as source:
+    with closing(pictures_of(video, pose, progress)) as source:
         for frames in _stretches(pose.time_s, np.flatnonzero(whole)):
             stage = Stage(pose, frames)
             images = [
@@ -58,19 +55,3 @@ def add_ball(
 def _stretches(time_s: Floats, frames: Ints) -> list[Ints]:
     frames = frames[np.unique((time_s[frames] * _MAX_LOOKS_A_SECOND).astype(int), return_index=True)[1]]
     return np.array_split(frames, math.ceil(len(frames) / _MAX_PICTURES)) if len(frames) else []
-
-
-def _pictures_of(
-    video: Path, pose: PoseSequence, progress: Progress | None
-) -> Generator[tuple[int, Picture], None, None]:
-    times_s = iter(pose.time_s.tolist())
-    with closing(pictures(video)) as source:
-        for frame, picture in enumerate(source):
-            same_time = abs(picture.time_s - next(times_s, math.inf)) <= 1e-3
-            if not same_time or (picture.display.width, picture.display.height) != pose.image_size:
-                raise BadInputError(_OTHER_VIDEO)
-            yield frame, picture
-            if progress:
-                progress((frame + 1) / len(pose.time_s))
-    if next(times_s, None) is not None:
-        raise BadInputError(_OTHER_VIDEO)

@@ -22,7 +22,7 @@ def follow(stage: Stage, images: Sequence[Image]) -> Floats:
     unseen = np.full((len(images), 2), np.nan)
     # Steps of the golden ratio never fall in with the beat, as even steps could.
     samples = np.unique((np.arange(_SAMPLES) * 0.618034 % 1 * len(images)).astype(int))
-    looks = looks_of_ball([images[row] for row in samples], stage.hands[samples])
+    looks = looks_of_ball([images[row] for row in samples], stage.hands[samples], stage.heads[samples])
     if looks is None:
         return unseen
     always_there = np.sort([looks.likeness(images[row]) for row in samples], axis=0)[len(samples) // 8].clip(

@@ -1,8 +1,8 @@
 """What the ball looks like, learnt from the recording itself.
 
-Small round patches near the hands are the candidates. The ball is the one that keeps turning up with the same
-colour, travels with the hands, and has a colour that little else in the window has: that rules out skin, clothes
-and the room without knowing any of them.
+Small round patches near the hands are the candidates. The ball is the one that keeps turning up with the
+same colour, travels with the hands, and has a colour that little else in the window has: that rules out
+skin, clothes and the room without knowing any of them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,12 +22,13 @@ _COMPASS = np.column_stack([np.cos(np.arange(10) * np.pi / 5), np.sin(np.arange(
 _HUE_OVER_LIGHT = np.array([0.2, 1, 1], np.float32)
 """For 8-bit Lab. Shading changes the lightness of a ball much more than its hue."""
 _FAINTEST = 2.0
-_PATCHES_A_PICTURE = 4
-_SAME_COLOUR = 9.0
-_GUESSES = 6
-_SHARE_OF_PICTURES = 0.3
-_ITS_OWN = 0.5
+_PATCHES_A_PICTURE = 5
+_SAME_COLOUR = 5.0
+_GUESSES = 8
+_SHARE_OF_PICTURES = 0.45
+_ITS_OWN = 0.2
 _TRAVELS_PX = 0.05 * HEIGHT_PX
+_HEAD_PX = 0.11 * HEIGHT_PX
 _LEVELS = 48
 _BINS, _RANGES = [_LEVELS] * 3, [0, 256] * 3
 
@@ -50,7 +51,7 @@ class Looks:
     """For each colour, the share of its pixels that were the ball's."""
 
     def likeness(self, image: Image) -> Floats:
-        """[H, W] Near 1 in the middle of a patch of the ball's size and colour, and 0 in a wider field of it."""
+        """[H, W] Near 1 on a patch of the ball's size and colour, and 0 in a wider field of that colour."""
         red, green, blue = cv2.split(cv2.LUT(image, _LEVEL_OF))
         shares = self.shares.take((red.astype(np.int32) * _LEVELS + green) * _LEVELS + blue)
         inner, outer = (2 * round(reach * self.radius_px) + 1 for reach in (0.7, 2.2))
@@ -61,24 +62,21 @@ class Looks:
 _LEVEL_OF = (np.arange(256) * _LEVELS // 256).astype(np.uint8)
 
 
-def looks_of_ball(images: Sequence[Image], hands: Floats) -> Looks | None:
-    """From a few dozen pictures and their hands [N, 2, 2]. None if nothing in them behaves like a ball."""
+def looks_of_ball(images: Sequence[Image], hands: Floats, heads: Floats) -> Looks | None:
+    """From a few dozen pictures, with hands [N, 2, 2] and heads [N, 2]. None if there is no ball."""
     found = [patch for n, image in enumerate(images) for patch in _round_patches(n, image, hands[n])]
     if not found:
         return None
-    best, best_merit = None, 0.0
-    for guess in _guesses(_Patches(*map(np.array, zip(*found, strict=True))), len(images)):
-        if _travels(guess):
-            looks, own = _learnt(guess, images)
-            if own > _ITS_OWN and (merit := own * len(guess.picture)) > best_merit:
-                best, best_merit = looks, merit
-    return best
+    guesses = _guesses(_Patches(*map(np.array, zip(*found, strict=True))), len(images))
+    tried = [_tried(guess, images, hands, heads) for guess in guesses if _travels(guess.xy)]
+    merit, best = max(tried, key=lambda attempt: attempt[0], default=(0, None))
+    return best if merit > _SHARE_OF_PICTURES else None
 
 
 def _round_patches(
     picture: int, image: Image, hands: Floats
 ) -> Iterator[tuple[int, Floats, float, Floats, float]]:
-    """Those of one colour that differ from what lies round them on nearly every side: fingers may cover some."""
+    """Patches of one colour that stand out on nearly every side, since fingers may cover one."""
     colours = cv2.cvtColor(image, cv2.COLOR_RGB2Lab) * _HUE_OVER_LIGHT
     rows, columns = np.mgrid[: image.shape[0], : image.shape[1]]
     places = np.column_stack([columns.ravel(), rows.ravel()])
@@ -125,42 +123,51 @@ def _guesses(patches: _Patches, pictures: int) -> Iterator[_Patches]:
         members = np.flatnonzero(alike[(alike @ (left * np.sqrt(patches.contrast))).argmax()] & left)
         left[members] = False
         firsts = members[np.unique(patches.picture[members], return_index=True)[1]]
-        if len(firsts) >= max(_SHARE_OF_PICTURES * pictures, 3):
+        if len(firsts) >= max(pictures / 6, 3):
             yield patches.only(firsts)
 
 
-def _travels(guess: _Patches) -> bool:
+def _travels(places: Floats) -> bool:
     """A button or a picture on the wall stays where it is while the hands pass by."""
-    moved_px = np.percentile(_lengths(guess.xy - np.median(guess.xy, axis=0)), 85)
-    return bool(moved_px > _TRAVELS_PX)
+    return bool(np.percentile(_lengths(places - np.median(places, axis=0)), 93) > _TRAVELS_PX)
 
 
-def _learnt(guess: _Patches, images: Sequence[Image]) -> tuple[Looks, float]:
-    """The looks, and how far the patches have their colours to themselves, from 0 to 1."""
-    radius_px = float(np.mean(guess.radius_px))
-    shown = [images[n] for n in guess.picture]
+def _tried(guess: _Patches, images: Sequence[Image], hands: Floats, heads: Floats) -> tuple[float, Looks]:
+    """The share of the pictures in which a guess finds one thing only, in a hand, and the looks that do so.
 
-    def within(reach_px: float) -> Floats:
-        blank = np.zeros(images[0].shape[:2], np.uint8)
-        discs = [
-            cv2.circle(blank.copy(), xy.astype(int).tolist(), round(reach_px), (1,), -1) for xy in guess.xy
-        ]
-        return _counted(shown, discs)
+    Learning again from those finds sheds the patches of something else that had a similar colour.
+    """
+    radius_px, rows, places = float(np.mean(guess.radius_px)), guess.picture, guess.xy
+    for least in (_ITS_OWN / 3, _ITS_OWN):
+        looks = _learnt([images[row] for row in rows], places, radius_px)
+        peaks = np.array([_lone_peak(looks.likeness(image), radius_px) for image in images])
+        held = _lengths(hands - peaks[:, None, :2]).min(axis=1) < IN_HAND_PX
+        off_head = _lengths(heads - peaks[:, :2]) > _HEAD_PX  # Hair has a colour of its own too.
+        rows = np.flatnonzero(held & off_head & (peaks[:, 2] > least))
+        places = peaks[rows, :2]
+        if len(rows) < 3 or not _travels(places):
+            return 0, looks
+    return len(rows) / len(images), looks
 
-    inside = within(0.8 * radius_px)
-    elsewhere = _counted(shown, [None] * len(shown)) - within(1.4 * radius_px + 1)
-    shares = inside / (inside + elsewhere.clip(0) + 0.1)
-    return Looks(radius_px, shares.ravel()), float((shares * inside).sum() / inside.sum())
+
+def _lone_peak(likeness: Floats, radius_px: float) -> tuple[int, int, float]:
+    """Where it is highest, and by how much more than anywhere else."""
+    _, highest, _, (x, y) = cv2.minMaxLoc(likeness)
+    return x, y, highest - cv2.circle(likeness, (x, y), round(2.5 * radius_px), (0,), -1).max()
 
 
-def _counted(images: Sequence[Image], masks: Sequence[Image | None]) -> Floats:
-    """[R, G, B] How many pixels have each colour, or nearly."""
-    pixels = np.concatenate(
-        [
-            image.reshape(-1, 3) if mask is None else image[mask > 0]
-            for image, mask in zip(images, masks, strict=True)
-        ]
+def _learnt(images: Sequence[Image], places: Floats, radius_px: float) -> Looks:
+    rows, columns = np.mgrid[: images[0].shape[0], : images[0].shape[1]]
+    away_px = np.hypot(columns - places[:, :1, None], rows - places[:, 1:, None])
+    inside, about = (
+        _counted(np.array(images)[away_px <= at]) for at in (0.8 * radius_px, 1.4 * radius_px + 1)
     )
+    elsewhere = _counted(np.array(images).reshape(-1, 3)) - about
+    return Looks(radius_px, (inside / (inside + elsewhere.clip(0) + 0.1)).ravel())
+
+
+def _counted(pixels: Image) -> Floats:
+    """[R, G, B] How many of the pixels [N, 3] have each colour, or nearly."""
     counts = np.asarray(cv2.calcHist([pixels[None]], [0, 1, 2], None, _BINS, _RANGES))
     for axis in range(3):
         along = np.moveaxis(counts, axis, 0)

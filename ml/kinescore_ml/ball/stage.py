@@ -40,6 +40,7 @@ class Stage:
         self._origin = middle + corner * self._step
         self.hands: Floats = hands - corner - 0.5
         """[N, 2, 2] In the window, counted from the middle of its first pixel."""
+        self.heads: Floats = joints[:, pair("ear")].mean(axis=1) - corner - 0.5
 
     def cut(self, row: int, picture: Picture) -> Image:
         return picture.cut(np.column_stack([np.eye(2) * self._step[row], self._origin[row]]), self.size)

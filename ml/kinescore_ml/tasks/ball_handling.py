@@ -14,12 +14,15 @@ from kinescore_ml.types import Floats, Mask
 _SMOOTH_S = 0.11
 _STIR = 0.028
 """The least movement that is looked at."""
+_MOST_TURNED = 0.7
 _IN_HAND = 0.12
 _CLEARLY_NEARER = 0.06
 _SETTLED_S = 0.08
 _FLIGHT_S = 0.7
 _FOLLOWS_S = 0.3
+_ARM = 0.3
 _FALLEN = 0.14
+_FETCHED_S = 1.8
 
 
 class Handover(NamedTuple):
@@ -60,21 +63,37 @@ class Handling:
         palms = (figure.points("wrist") + figure.points("index")) / 2
         self.hands = averaged(self.time_s, palms - trunk, _SMOOTH_S)
         """[T, 2, 2] From the middle of the trunk."""
+        # From the left hand to the right along the line of the shoulders, which a turn foreshortens.
         leftwards = np.sign(np.median(shoulders[:, 0, 0] - shoulders[:, 1, 0]))
-        self.outwards = self.hands[..., 0] * leftwards * [1, -1]
-        """[T, 2] How far each hand is to its own side."""
-        self.gap = self.outwards.sum(axis=1)
+        line = np.diff(figure.in_space("shoulder"), axis=1)[figure.pose.seen, 0]
+        self.facing = float(np.median(np.cos(np.arctan2(line[:, 2], np.abs(line[:, 0])))))
+        """1 from the front or the back, and 0 from the side."""
+        self.gap = (self.hands[:, 0, 0] - self.hands[:, 1, 0]) * leftwards / max(self.facing, _MOST_TURNED)
         self.ball = np.full((len(self.time_s), 2), np.nan)
-        # A measured pose is looked at from a new place, in whose picture the ball's points mean nothing.
-        if figure.pose.ball_xy is not None and figure.pose.depth != "measured":
-            self.ball = (figure.placed(figure.pose.ball_xy[:, None]) - trunk)[:, 0]
-        if not self.handovers:  # It may be a watch or a glove, and it adds little to the hands if it isn't.
-            self.ball = np.full_like(self.ball, np.nan)
-            del self.leftness_s
+        """[T, 2] NaN throughout unless it changes hands: a watch or a glove would outvote the hands."""
+        ball_xy = figure.pose.ball_xy
+        # A pose that was turned, or put on another clock, has a ball from another picture.
+        if ball_xy is not None and figure.pose.depth != "measured" and len(ball_xy) == len(self.time_s):
+            self.ball = (figure.placed(ball_xy[:, None]) - trunk)[:, 0]
+        self.leftness_s = self._leftness_s()
+        """[T] For how much longer the ball has been seen in the left hand than in the right, so far."""
+        self.handovers = self._handovers()
+        if not self.handovers:
+            self.ball[:], self.leftness_s[:] = np.nan, 0
 
     @cached_property
     def ball_seen(self) -> Mask:
         return np.asarray(np.isfinite(self.ball).all(axis=1))
+
+    @cached_property
+    def ready(self) -> Floats:
+        """[T] From 0 to 1: both hands are held out, not hanging, and one of them is below the shoulders."""
+        arms = np.stack([self.figure.points(part) for part in ("shoulder", "elbow", "wrist")])
+        lengths = np.linalg.norm(np.diff(arms, axis=0), axis=3).sum(axis=0)
+        lowest = (arms[0, ..., 1] - arms[2, ..., 1]).max(axis=1)
+        # A forearm that points at the camera looks short, so an arm is taken to be no shorter than is usual.
+        hanging = ((arms[0, ..., 1] - arms[2, ..., 1]) / np.maximum(lengths, _ARM)).max(axis=1)
+        return np.asarray(np.minimum((0.94 - hanging) / 0.08, lowest / 0.04).clip(0, 1))
 
     @cached_property
     def stooping(self) -> Mask:
@@ -84,30 +103,27 @@ class Handling:
         low = (lowest < knees + 0.25 * np.median(hips - knees)) & self.figure.seen
         return bridged(self.time_s, low, 1.0)
 
-    @cached_property
-    def leftness_s(self) -> Floats:
-        """[T] For how much longer the ball has been seen in the left hand than in the right, so far."""
+    def _leftness_s(self) -> Floats:
         left, right = np.linalg.norm(self.hands - self.ball[:, None], axis=2).T
         nearer = ((right - left) / _CLEARLY_NEARER).clip(-1, 1)
         clear = (np.minimum(left, right) < _IN_HAND) & (np.abs(nearer) > 0.3)
         return np.cumsum(np.where(clear, nearer, 0) * np.minimum(self.figure.ends_s - self.time_s, 0.2))
 
-    @cached_property
-    def handovers(self) -> list[Handover]:
-        """The ball changes hands where that sum turns; a glimpse near the other hand is too short to turn it."""
+    def _handovers(self) -> list[Handover]:
+        """Where `leftness_s` turns. A glimpse near the other hand is too short to turn it."""
         counted = np.flatnonzero(np.diff(self.leftness_s, prepend=0))
         turns = turning_points(np.append(0, self.leftness_s[counted]), _SETTLED_S)[1:-1]
         return [Handover(*self.time_s[counted[turn - 1 : turn + 1]].tolist()) for turn in turns]
 
-    @cached_property
-    def drops_s(self) -> list[float]:
-        """When the ball was seen to fall past both hands."""
+    def losses_s(self) -> list[tuple[float, float]]:
+        """When the ball fell past both hands, or else the child went after it; and how long that can take."""
         fallen = self.ball[:, 1] < self.hands[..., 1].min(axis=1) - _FALLEN
-        return [float(self.time_s[run.start]) for run in runs(bridged(self.time_s, fallen, 1.0))]
+        falls = [(run.start, _FLIGHT_S) for run in runs(bridged(self.time_s, fallen, 1.0))]
+        fetches = [(run.start, _FETCHED_S) for run in runs(self.stooping) if not self.ball_seen[run.start]]
+        return [(float(self.time_s[frame]), within_s) for frame, within_s in falls + fetches]
 
-    def meetings(self) -> list[Swell]:
-        """Where the hands come clearly closer, to within a shoulder's width of each other."""
-        return [at for at in swells(self.time_s, -self.gap, 1.5 * _STIR) if self.gap[at.top] < 0.2]
+    def closings(self) -> list[Swell]:
+        return self._swells(-self.gap)
 
     def bouts(self) -> list[Bout]:
         """In order of time."""
@@ -115,7 +131,7 @@ class Handling:
         lifts = [(lift, hand) for hand in (0, 1) for lift in self._swells(self.hands[:, hand, 1])]
         for lift, hand in sorted(lifts, reverse=True):
             _joined(bouts, lift.halfway_s).lifts.setdefault(hand, lift)
-        for closing in sorted(self._swells(-self.gap), reverse=True):
+        for closing in sorted(self.closings(), reverse=True):
             bout = _leading_to(bouts, float(self.time_s[closing.top]), [at for at in bouts if at.closing])
             bout = bout or _joined(bouts, closing.halfway_s)
             bout.closing = bout.closing or closing

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Literal
 
 from kinescore_ml.tasks.ball_moves import HOLD, PASS, RAISE, Move
@@ -41,14 +42,12 @@ class BallLights(BallTask, GoNoGoTask):
         self, items: Sequence[Observation], moves: Sequence[Move], beat_s: float
     ) -> list[tuple[Segment, tuple[float, float]]]:
         responses = []
-        for item in items:
+        for item, following in zip_longest(items, items[1:]):
             due_s = item.start_s + self.beats_a_cue * beat_s
-            end_s = item.end_s
-            if item is items[-1] and len(items) > 1:  # Putting the ball away is no response.
-                end_s = min(end_s, due_s + beat_s / 2)
+            # Putting the ball away after the last cue is no response.
+            end_s = following.start_s if following else due_s + beat_s / 2
             own = [move for move in moves if item.start_s <= move.start_s + _UNDER_WAY_S < end_s]
-            watch_s = (item.start_s, due_s if item is items[-1] else min(due_s, end_s))
-            responses.append((self._response(item, own, beat_s), watch_s))
+            responses.append((self._response(item, own, beat_s), (item.start_s, min(due_s, end_s))))
         return responses
 
     def _response(self, item: Observation, moves: Sequence[Move], beat_s: float) -> Segment:

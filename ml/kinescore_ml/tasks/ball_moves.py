@@ -1,11 +1,11 @@
 """Passes and raises. Only the hand with the ball can make one, and a pass changes which hand that is.
 
-So every movement says something about its neighbours, and all are judged together, as a chain whose hidden state
-is the hand that holds the ball. Weights of evidence are natural logarithms of odds.
+So every movement says something about its neighbours, and all are judged together, as a chain whose hidden
+state is the hand that holds the ball. Weights of evidence are natural logarithms of odds.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,10 +17,19 @@ PASS, RAISE, HOLD = "pass", "raise", "hold"
 _KINDS = (PASS, RAISE, HOLD)
 
 _LEAST_LIFT = (0.055, 0.09)
-_LEAST_CLOSING = (0.04, 0.11)
+_LEAST_CLOSING = (0.035, 0.11)
 _OF_THE_USUAL = 0.52
 """A movement is a twitch if it is under this share of the child's usual one, within the bounds above."""
-_MET = 0.07
+_MET = 0.4
+"""The share of their gap that hands close for a pass, and seldom for a raise."""
+_UNASKED, _IDLE_HAND = 2.0, 3.5
+"""Against a raise that the task never asks for, and against the empty hand going up by itself."""
+_TOSSING, _MAY_BE_A_TOSS = 0.1, 0.25
+"""Hands that usually close less than the first may be tossing; a stir then has the second chance of it."""
+_TOUCHING, _WIDEST = 0.13, 0.29
+"""Gaps between the hands."""
+_HANDING_S = 0.1
+"""A ball on its way is nearer to one hand, and seems to be in it, for about this long."""
 _UNNOTICED_CHANGE = np.exp(-6)
 _WEIGHT_A_SECOND = 20.0
 _BY_HANDS, _BY_BALL = 5.0, 8.0
@@ -37,11 +46,11 @@ class Move:
     """While the ball goes across or down. A pass ends in the other hand."""
     lift: float
     words: str
-    dropped: bool
+    dropped: bool = False
 
 
-def moves_of(handling: Handling) -> list[Move]:
-    """In order of time."""
+def moves_of(handling: Handling, *, raises: bool = True) -> list[Move]:
+    """In order of time. Where a task never asks for `raises`, it takes more to call something one."""
     bouts = [bout for bout in handling.bouts() if not _stoops(handling, bout)]
     if not bouts:
         return []
@@ -53,8 +62,20 @@ def moves_of(handling: Handling) -> list[Move]:
     edges_s = [handling.time_s[0], *crossings_s, handling.time_s[-1]]
     in_left = np.diff(np.interp(edges_s, handling.time_s, handling.leftness_s)) * _WEIGHT_A_SECOND
     weights = np.array([_weights(handling, bout, *least) for bout in bouts])
+    # Hands that toss a ball move little more than hands that twitch.
+    subtle = not handling.handovers and least[1] < _OF_THE_USUAL * _TOSSING
+    weights *= 0.5 if subtle else 1
+    weights[:, _KINDS.index(RAISE)] -= 0 if raises else _UNASKED
     chances = _chances(np.exp(weights), np.exp(np.outer(in_left.clip(-_BY_BALL, _BY_BALL), [0.5, -0.5])))
-    return [_move(handling, bout, of_bout) for bout, of_bout in zip(bouts, chances, strict=True)]
+    for bout, of_bout in zip(bouts, chances, strict=True):
+        if subtle and bout.lifts and bout.closing:
+            of_bout += _MAY_BE_A_TOSS * (np.array([[0.5], [0], [0]]) - of_bout)
+    moves = [_move(handling, bout, of_bout) for bout, of_bout in zip(bouts, chances, strict=True)]
+    for lost_s, within_s in handling.losses_s():
+        before = [n for n, move in enumerate(moves) if move.kind != HOLD and move.start_s < lost_s]
+        if before and lost_s - moves[before[-1]].second_part_s[1] < within_s:
+            moves[before[-1]] = replace(moves[before[-1]], dropped=True)
+    return moves
 
 
 def _stoops(handling: Handling, bout: Bout) -> bool:
@@ -68,10 +89,10 @@ def _least(sizes: Sequence[float], bounds: tuple[float, float]) -> float:
 
 
 def _crossing_s(handling: Handling, bout: Bout) -> float:
-    """When the ball reached the other hand, if it did."""
+    """When the ball reached the other hand, if it did. The hands part as soon as it has."""
     if bout.handover:
-        return bout.handover.arrived_s
-    return float(handling.time_s[bout.closing.top]) if bout.closing else bout.span_s[1]
+        return bout.handover.arrived_s + _HANDING_S / 2
+    return bout.closing.fall_s[0] if bout.closing else bout.span_s[1]
 
 
 def _weights(handling: Handling, bout: Bout, least_lift: float, least_closing: float) -> Floats:
@@ -84,14 +105,32 @@ def _weights(handling: Handling, bout: Bout, least_lift: float, least_closing: f
     raised = over(lifts, least_lift)
     if _ball_watched(handling, bout):
         raised = np.full(2, over(bout.ball_lift.size if bout.ball_lift else 0, least_lift)) + raised / 4
-    closed = over(bout.closing.size if bout.closing else 0, least_closing)
-    gap = handling.gap[bout.closing.top] if bout.closing else 1
-    across = float(np.clip((_MET - gap) / 0.02, -2, 2) + 0.3 * closed)
-    giving = -((lifts[::-1] - lifts) / 0.02).clip(0, _BY_HANDS)
-    passed = np.maximum(raised.max() + min(across, 0), closed if raised.max() < 0 else -_BY_HANDS) + giving
-    if bout.handover:
-        passed = np.maximum(passed, 0)
-    return np.array([passed, raised - max(across, 0), np.zeros(2)])
+    closing = bout.closing.size if bout.closing else 0
+    left = max(handling.gap[bout.closing.top], 0) if bout.closing else 1
+    # A raise takes one hand, so it counts for a pass if the other comes to meet it.
+    across = float(
+        np.clip((closing / (closing + left) - _MET) / 0.08, -4.5, 3) + min(lifts.min() / 0.03, 1.5)
+    )
+    lifted = max(raised.max(), 0) / _BY_HANDS
+    passed = max(raised.max() + min(across, 0), over(closing, least_closing) + lifted * min(across, 0))
+    passed -= ((lifts[::-1] - lifts - 0.01) / 0.02).clip(0, _BY_HANDS)
+    frames = handling.figure.frames(*bout.span_s)
+    passed = (
+        np.maximum(passed, 0)
+        if bout.handover
+        else passed - _out_of_reach(handling, frames, flicked=bool(bout.lifts))
+    )
+    if len(bout.lifts) > 1 and handling.gap[frames].max(initial=0) > 2 * _WIDEST:  # Arms that are spread.
+        raised = np.minimum(raised, -1)
+    idle = raised[::-1] - _IDLE_HAND - max(across, 0) if not _ball_watched(handling, bout) else np.zeros(2)
+    return np.array([passed, raised - max(across, 0), np.maximum(idle, 0)])
+
+
+def _out_of_reach(handling: Handling, frames: slice, *, flicked: bool) -> float:
+    """The weight against a pass between hands that stay far apart, or apart with no sign of a toss."""
+    gaps = handling.gap[frames]
+    apart = ((gaps - _TOUCHING) / 0.06).clip(0, 1) * (1 - (1 if flicked else 0.7) * handling.ready[frames])
+    return 2 * _BY_HANDS * float((apart + ((gaps - _WIDEST) / 0.08).clip(0, 1)).min(initial=1))
 
 
 def _ball_watched(handling: Handling, bout: Bout) -> bool:
@@ -118,12 +157,13 @@ def _move(handling: Handling, bout: Bout, chances: Floats) -> Move:
     watched = _ball_watched(handling, bout)
     lift = bout.lifts.get(hand) or bout.ball_lift or bout.lift
     first = max(filter(None, (lift, bout.closing)), default=None)
-    start_s = first.rising_s[0] if first else bout.span_s[0]
+    parts = [swell for swell in (lift, bout.closing) if swell and first and swell.size > first.size / 3]
+    start_s = min((swell.rising_s[0] for swell in parts), default=bout.span_s[0])
     second_part_s = lift.fall_s if lift else bout.span_s
     size = lift.size if lift else 0.0
     if kind == PASS:
         arrived_s = _crossing_s(handling, bout)
-        left_s = bout.handover.left_s if bout.handover else arrived_s
+        left_s = (bout.handover.left_s if bout.handover else arrived_s) - _HANDING_S
         second_part_s = (min(second_part_s[0], left_s) if size > _LEAST_LIFT[0] else left_s, arrived_s)
         words = _pass_in_words(handling, bout, hand)
     elif kind == RAISE:
@@ -133,9 +173,8 @@ def _move(handling: Handling, bout: Bout, chances: Floats) -> Move:
         words = "Only the empty hand moves"
     else:
         words = f"A hand stirs by {first.size if first else 0:.0%} of the child's height"
-    dropped = any(start_s < at_s < max(second_part_s[1], bout.span_s[1]) + 0.5 for at_s in handling.drops_s)
     of_kinds = dict(zip(_KINDS, chances.sum(axis=1).tolist(), strict=True))
-    return Move(kind, of_kinds, start_s, second_part_s, size, words, dropped)
+    return Move(kind, of_kinds, start_s, second_part_s, size, words)
 
 
 def _pass_in_words(handling: Handling, bout: Bout, hand: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +11,10 @@ from kinescore_ml.tasks.ball_task import DROPPED, BallTask, segment_of
 from kinescore_ml.tasks.base import BEAT, Measure, Scores
 from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Segment
 from kinescore_ml.tasks.rhythm import ON_BEAT, SEEN_MEASURES, meeting
-from kinescore_ml.tasks.signals import sureness
+from kinescore_ml.types import Floats
 
-_LAGS = np.arange(-0.3, 0.91, 0.05)
+_AS_GOOD = 0.15
+_LAGS = np.arange(-0.3, 0.91, 0.05).tolist()
 """In beats: a child may aim to catch on the beat, or may only set off when it sounds."""
 
 
@@ -55,33 +57,42 @@ class BallPass(BallTask):
         passes = [move for move in moves if move.kind == PASS]
         caught_s = [move.second_part_s[1] for move in passes]
         beats_s = np.array([item.start_s for item in items])
-        due_s = (beats_s + _usual_lag_s(caught_s, beats_s.tolist(), beat_s)).tolist()
+        best, *others = sorted(
+            (_fit(caught_s, beats_s, beat_s, lag) for lag in _LAGS), key=lambda fit: -fit.merit
+        )
+        rivals = [fit for fit in others if fit.merit > best.merit - _AS_GOOD]
         responses = []
-        for item, at_s, met in zip(items, due_s, meeting(caught_s, due_s, beat_s), strict=True):
+        for n, (item, due_s, met) in enumerate(zip(items, best.due_s, best.met, strict=True)):
             if met is None:
-                near = [move for move in moves if abs(move.second_part_s[1] - at_s) < 0.6 * beat_s]
+                near = [move for move in moves if abs(move.second_part_s[1] - due_s) < 0.6 * beat_s]
                 confidence = min((max(1 - move.chances[PASS], 0.5) for move in near), default=0.97)
                 segment = Segment.judged(
                     replace(item, observed=NO_RESPONSE), confidence, "No pass for this beat."
                 )
             else:
                 timing = self.timing(caught_s[met], item.start_s, beat_s)
-                confidence = sureness((0.5 - abs(caught_s[met] - at_s) / beat_s) / 0.15)
-                segment = segment_of(item, passes[met], timing, confidence, f", {timing.words}.")
-            responses.append((segment, (at_s - beat_s / 2, at_s + beat_s / 2)))
+                segment = segment_of(item, passes[met], timing, 1, f", {timing.words}.")
+            if any((rival.met[n] is None) != (met is None) for rival in rivals):
+                doubt = "A pass falls between two beats, and may belong to either."
+                segment = Segment.judged(segment.observation, 0.6, f"{segment.evidence} {doubt}")
+            responses.append((segment, (due_s - beat_s / 2, due_s + beat_s / 2)))
         return responses
 
 
-def _usual_lag_s(caught_s: Sequence[float], beats_s: Sequence[float], beat_s: float) -> float:
-    """How long after its beat this child's pass lands: the lag that the most passes fit, or else the least."""
+class _Fit(NamedTuple):
+    """Passes matched to beats, for a child who is behind the beat by one and the same time."""
 
-    def fit(lag: float) -> float:
-        due_s = [at_s + lag * beat_s for at_s in beats_s]
-        met = zip(due_s, meeting(caught_s, due_s, beat_s), strict=True)
-        offsets = [(caught_s[index] - at_s) / beat_s for at_s, index in met if index is not None]
-        return sum(1 - 2 * offset**2 for offset in offsets) - 0.2 * abs(lag - 0.2)
+    merit: float
+    due_s: list[float]
+    met: list[int | None]
 
-    return max(_LAGS.tolist(), key=fit) * beat_s
+
+def _fit(caught_s: Sequence[float], beats_s: Floats, beat_s: float, lag: float) -> _Fit:
+    """Each pass that fits adds up to 1. Between lags that fit as many, the commoner one wins."""
+    due_s = (beats_s + lag * beat_s).tolist()
+    met = meeting(caught_s, due_s, beat_s)
+    offsets = [(caught_s[at] - due) / beat_s for due, at in zip(due_s, met, strict=True) if at is not None]
+    return _Fit(sum(1 - 3 * offset**2 for offset in offsets) - 0.4 * abs(lag - 0.2), due_s, met)
 
 
 SCORER = BallPass

@@ -16,6 +16,8 @@ from kinescore_ml.wording import clock
 DROPPED = "dropped"
 
 _NO_CUES = "There are no cues, so the moves can't be given points. Score it again with its cues."
+_SIDE_ON = "The child is seen from the side, where hands can't be seen to meet. Film from the front."
+_LEAST_FACING = 0.42
 _GLANCE_S = 0.3
 
 
@@ -26,16 +28,7 @@ class BallTask(RhythmTask):
     closer_look = "ball"
 
     def resemblance(self, figure: Figure) -> float:
-        """Both forearms are held up, one hand always stays low, and the hands keep coming together."""
-        handling = Handling(figure)
-        shoulders, elbows, wrists = (figure.points(part)[..., 1] for part in ("shoulder", "elbow", "wrist"))
-        ready = ((elbows - wrists).max(axis=1) < 0.1) & ((shoulders - wrists).max(axis=1) > 0.08)
-        passes = sum(bool(ready[closing.top]) for closing in handling.meetings())
-        return (
-            float(min(passes / 3, 1) * np.clip((ready[figure.seen].mean() - 0.2) / 0.4, 0, 1))
-            if passes
-            else 0.0
-        )
+        return _resemblance(Handling(figure))
 
     def performance(self, prediction: Prediction) -> float:
         moved = sum(at.observation.observed in (PASS, RAISE) for at in prediction.segments)
@@ -43,15 +36,21 @@ class BallTask(RhythmTask):
 
     def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
         handling = Handling(figure)
-        moves = moves_of(handling)
+        moves = moves_of(handling, raises=RAISE in self.responses)
+        doubt = _SIDE_ON if handling.facing < _LEAST_FACING else None
+        # Hands meet for many reasons, so a pass without a ball needs the rest of the task round it.
+        if not handling.handovers and _resemblance(handling) < 0.5:
+            moves = [replace(at, chances=at.chances | {PASS: min(at.chances[PASS], 0.7)}) for at in moves]
         if not items:
-            return Prediction("partial", _NO_CUES, tuple(self._uncued(figure, moves)))
+            return Prediction("partial", _NO_CUES, tuple(self._uncued(figure, moves))).doubted(doubt)
         beat_s = self.beat_s(items)
         read = [
             self._as_far_as_seen(handling, segment, watch_s)
             for segment, watch_s in self._responses(items, moves, beat_s)
         ]
-        return Prediction.of([segment for segment, _ in read], [problem for _, problem in read])
+        return Prediction.of([segment for segment, _ in read], [problem for _, problem in read]).doubted(
+            doubt
+        )
 
     @abstractmethod
     def _responses(
@@ -100,7 +99,23 @@ def segment_of(item: Observation, move: Move, timing: Timing, confidence: float,
     measures = {ASYNCHRONY: round(timing.offset_s, 2), "lift_pct": round(100 * move.lift, 1)}
     observation = replace(item, observed=move.kind, qualities=qualities, measures=measures)
     segment = Segment.judged(observation, min(confidence, move.chances[move.kind]), f"{move.words}{words}")
-    return segment.flagged("The ball falls.") if move.dropped else segment
+    return segment.flagged("The ball seems to be dropped.") if move.dropped else segment
+
+
+def _resemblance(handling: Handling) -> float:
+    """Trunk and feet stay put, while both hands are held ready, both move, and they keep coming together."""
+    shoulders, ankles = (handling.figure.points(part) for part in ("shoulder", "ankle"))
+    still = np.column_stack([shoulders.reshape(-1, 4), 1.5 * np.diff(ankles[..., 1])])
+    restless = np.ptp(np.percentile(still, [15, 85], axis=0), axis=0).max()
+    meetings = sum(handling.ready[at.top] > 0.5 and handling.gap[at.top] < 0.29 for at in handling.closings())
+    lesser, greater = sorted(np.linalg.norm(handling.hands.std(axis=0), axis=1))
+    signs = [
+        meetings / 3,
+        2.5 * handling.ready.mean() - 0.6,
+        5 * lesser / (greater + 1e-6) - 1,
+        3 - restless / 0.03,
+    ]
+    return float(np.clip(signs, 0, 1).prod())
 
 
 def _absence(figure: Figure, frames: slice) -> tuple[str | None, float]:

@@ -8,7 +8,8 @@ import numpy as np
 from kinescore_ml.tasks.signals import turning_points
 from kinescore_ml.types import Floats
 
-_REACH_S = 2.5
+_REACH_S = 2.0
+_LEVEL_S = 0.3
 _CUT_OFF_S = 0.4
 
 
@@ -33,18 +34,24 @@ class Swell(NamedTuple):
 
 
 def swells(time_s: Floats, values: Floats, at_least: float) -> list[Swell]:
-    """One that the recording's start or end cuts off is measured on the side that it has."""
+    """Drifts, which don't cover `at_least` in half a second, are left out.
+
+    One that the recording's start or end cuts off is measured on the side that it has.
+    """
     times_s, series, found = time_s.tolist(), values.tolist(), []
+    beyond = [np.interp(time_s + step_s, time_s, values).tolist() for step_s in (-_LEVEL_S, _LEVEL_S)]
     for top in turning_points(values, at_least):
         first, stop = (bisect_left(times_s, times_s[top] + reach_s) for reach_s in (-_REACH_S, _REACH_S))
-        slopes = [_slope(series, top, frames) for frames in (range(top, first - 1, -1), range(top, stop))]
+        sides = zip((range(top, first - 1, -1), range(top, stop)), beyond, strict=True)
+        slopes = [_slope(series, further, frames, at_least) for frames, further in sides]
         drops = [series[top] - min(map(series.__getitem__, slope)) for slope in slopes]
         cut_off = (times_s[top] - times_s[0] < _CUT_OFF_S, times_s[-1] - times_s[top] < _CUT_OFF_S)
         size = min((drop for drop, cut in zip(drops, cut_off, strict=True) if not cut), default=0)
         if size >= at_least:
             levels = [series[top] - share * size for share in (0.25, 0.5, 0.75)]
             back_s, on_s = (_crossings_s(times_s, series, slope, levels) for slope in slopes)
-            found.append(Swell(size, top, back_s[::-1], on_s))
+            if max(back_s[0] - back_s[2], on_s[2] - on_s[0]) < size / at_least / 4:
+                found.append(Swell(size, top, back_s[::-1], on_s))
     return found
 
 
@@ -55,10 +62,17 @@ def averaged(time_s: Floats, values: Floats, over_s: float) -> Floats:
     return np.asarray(((sums[stops] - sums[starts]).T / (stops - starts)).T)
 
 
-def _slope(series: list[float], top: int, frames: range) -> range:
-    """The frames from the top outwards, as far as the first that is higher."""
-    height = series[top]
-    return frames[: next((n for n, frame in enumerate(frames) if series[frame] > height), len(frames))]
+def _slope(series: list[float], further: list[float], frames: range, at_least: float) -> range:
+    """The frames from the top outwards, until the signal gets higher than that or levels off."""
+    height = series[frames[0]]
+    for count, frame in enumerate(frames):
+        drop = height - series[frame]
+        if drop < 0:
+            return frames[:count]
+        ahead = (series[frames[min(count + 2, len(frames) - 1)]], further[frame])
+        if drop > 1.5 * at_least and series[frame] - min(ahead) < 0.08 * drop:
+            return frames[: count + 1]
+    return frames
 
 
 def _crossings_s(
