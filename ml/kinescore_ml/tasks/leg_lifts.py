@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from kinescore_ml.tasks.figure import UPRIGHT, Figure
-from kinescore_ml.tasks.floor import averaged
 from kinescore_ml.tasks.signals import turning_points
 from kinescore_ml.tasks.stances import feet_visible
 from kinescore_ml.tasks.stepping import crossing_s, forwards
+from kinescore_ml.tasks.swells import averaged
 from kinescore_ml.types import Floats
 
 A_PAUSE_S = 2.5
@@ -24,6 +24,7 @@ _LONGEST_S = 2.0
 _SHORTEST_S = 0.12
 _AT_ONCE_S = 0.14
 _OF_THE_USUAL_GAP = 0.45
+_OF_THE_USUAL_TIME = 0.5
 _FLOOR_OVER_S = 1.2
 _SETTLED = 0.15
 """A foot has come to rest when it moves at this share of its greatest speed."""
@@ -45,7 +46,7 @@ class Step:
     carried: float
     """Roughly how far from its old place the foot lands."""
     clearance: float = 0.0
-    """The lift as a multiple of the least that counts in this recording. Under 1, it is no step."""
+    """How many times over it meets the least that counts in this recording. Under 1, it is no step."""
 
 
 def lifts(figure: Figure) -> list[Step]:
@@ -59,11 +60,13 @@ def lifts(figure: Figure) -> list[Step]:
     if (gaps_s := gaps_s[gaps_s < A_PAUSE_S]).size > 2:
         found = _joined(figure, found, _OF_THE_USUAL_GAP * float(np.median(gaps_s)))
 
-    landings_s = np.array([lift.landed_s for lift in found if lift.lift >= least])
+    spans_s = np.reshape([(lift.lifted_s, lift.landed_s) for lift in found if lift.lift >= least], (-1, 2))
+    # An estimate that slips for a moment makes a lift that is much briefer than the child's own.
+    briefest_s = _OF_THE_USUAL_TIME * np.median(np.diff(spans_s)) if len(spans_s) > 2 else _SHORTEST_S
     graded = []
     for lift in found:
-        clearance = lift.lift / least
-        if np.sum(np.abs(landings_s - lift.landed_s) < A_PAUSE_S) < 2:
+        clearance = min(lift.lift / least, ((lift.landed_s - lift.lifted_s) / briefest_s) ** 2)
+        if np.sum(np.abs(spans_s[:, 1] - lift.landed_s) < A_PAUSE_S) < 2:
             # With no march around it, a lift is likelier a slip of the estimate, most of all in a hidden leg.
             clearance = min(clearance / 2, figure.confidence("ankle")[lift.top, lift.side] / 0.5)
         graded.append(replace(lift, clearance=float(clearance)))

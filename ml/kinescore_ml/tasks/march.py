@@ -116,7 +116,7 @@ class March(RhythmTask):
         timing = self.timing(step.observation.end_s, item.start_s, beat_s)
         measures = {**item.measures, **step.observation.measures, ASYNCHRONY: round(timing.offset_s, 3)}
         if intervals_s := [gap_s for gap_s in np.diff(around_s).tolist() if 0 < gap_s < A_PAUSE_S]:
-            measures["step_s"] = round(fmean(intervals_s), 3)
+            measures["step_s"] = round(intervals_s[0], 3)
         qualities = step.observation.qualities | ({ON_BEAT} if timing.on_beat else set())
         return Segment.judged(
             replace(item, observed=STEP, qualities=qualities, measures=measures),

@@ -126,14 +126,15 @@ def _shared_out(
 
     A child who can see the pictures coming lands as each appears. Then the windows open half a beat sooner.
     """
+    # Walking off, well after the last picture, is no answer to it.
+    over_s = items[-1].start_s + 2 * picture_s if len(items) > 1 else np.inf
 
     def with_lead(lead_s: float) -> list[list[SideStep]]:
         opens_s = [item.start_s - lead_s for item in items]
         answers: list[list[SideStep]] = [[] for _ in items]
         for move in moves:
             index = bisect_right(opens_s, move.halfway_s) - 1
-            # Walking off after the last picture is no answer to it.
-            if index >= 0 and move.halfway_s - opens_s[index] < 2 * picture_s:
+            if index >= 0 and move.halfway_s < over_s:
                 answers[index].append(move)
         return answers
 
