@@ -63,7 +63,9 @@ def _synthesised(text: str, voice: str, take: int) -> Speech:
     if before := re.findall(r"\S+", text.rpartition("*")[0]):
         phonemes = sentences[0].phoneme_alignments
         spaces = [index for index, at in enumerate(phonemes) if at.phoneme == " "]
-        word = sum(at.num_samples for at in phonemes[: spaces[len(before) - 1] + 1])
+        # The space between two words has a length of its own, in which the one turns into the other.
+        *earlier, space = (at.num_samples for at in phonemes[: spaces[len(before) - 1] + 1])
+        word = sum(earlier) + space / 2
     samples = samples[loud[0] : loud[-1] + RATE_HZ // 20]
     return Speech((samples * SPEECH_RMS / samples.std()).astype(np.float32), (word - loud[0]) / RATE_HZ)
 

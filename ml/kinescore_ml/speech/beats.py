@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from kinescore_ml.speech.blocks import RATE_HZ, SILENCE, Block, blocks
-from kinescore_ml.types import Floats, Ints
+from kinescore_ml.types import Floats, Ints, Mask
 from kinescore_ml.video import probe
 
 PERIODS_S = (0.24, 2.05)
@@ -20,12 +20,14 @@ _WINDOW, _HOP = 128, 32
 _STEP_S = _HOP / RATE_HZ
 _BAND_EDGES = np.array([2, 4, 6, 8, 11, 15, 20, 26, 34, 44, 60])
 """In bins of 125 Hz."""
-_CLEAR_RISE_DB = 11
+_CLEAR_RISE_DB = 9
 _ON_TIME_S = 0.006
 _SAME_LEVEL_DB = 4
+_SAME_TONE = 0.985
 _LONGEST_HOLE = 3
 _FEWEST_HEARD = 6
 _FEWEST_ALONE = 2
+_QUICK_S = 0.7
 
 _ONSET = np.dtype([("time_s", float), ("band", int), ("level_db", float), ("alone", bool)])
 
@@ -33,16 +35,16 @@ _ONSET = np.dtype([("time_s", float), ("band", int), ("level_db", float), ("alon
 class _Train(NamedTuple):
     first_s: float
     period_s: float
-    count: int
+    beats: int
     heard: int
 
     @property
     def beats_s(self) -> Floats:
-        return self.first_s + self.period_s * np.arange(self.count)
+        return self.first_s + self.period_s * np.arange(self.beats)
 
     @property
     def last_s(self) -> float:
-        return self.first_s + self.period_s * (self.count - 1)
+        return self.first_s + self.period_s * (self.beats - 1)
 
 
 def find_beats(video: Path) -> Floats:
@@ -58,33 +60,48 @@ def onsets(block: Block) -> np.ndarray:
     usual = np.median(bands, axis=0)
     before = _shifted(cv2.blur(bands, (1, 21)), -0.028)
     rise_db = 10 * np.log10(bands / np.maximum(before, usual))
-    step, band = np.nonzero((rise_db > _CLEAR_RISE_DB) & (rise_db == _highest(rise_db, -0.04, 0.04)))
-    level = _highest(bands, 0, 0.02)[step, band]
+    step, band = np.nonzero((rise_db > _CLEAR_RISE_DB) & (rise_db == _highest(rise_db, -0.016, 0.016)))
+    level = _highest(bands, 0, 0.012)[step, band]
     # The peak of a rise wanders with the room's echo. Where the sound first reaches a share of it doesn't.
-    steps = (step[:, None] + np.arange(-8, 11)).clip(0, len(bands) - 1)
+    steps = (step[:, None] + np.arange(-6, 7)).clip(0, len(bands) - 1)
     began = steps[np.arange(len(step)), (bands[steps, band[:, None]] >= level[:, None] / 5).argmax(axis=1)]
-    loudness = (bands / usual).mean(axis=1, keepdims=True)
-    around = np.maximum(_highest(loudness, -0.15, -0.03), _highest(loudness, 0.2, 0.22))
-    alone = (_highest(loudness, -0.02, 0.03) > np.maximum(_highest(loudness, 0.05, 0.2) / 2, 2 * around))[
-        :, 0
-    ]
-    found = np.rec.fromarrays([time_s[began], band, 10 * np.log10(level), alone[step]], dtype=_ONSET)
+    found = np.rec.fromarrays(
+        [time_s[began], band, 10 * np.log10(level), _alone(bands, usual)[began]], dtype=_ONSET
+    )
     return np.asarray(found[block.owns(found["time_s"])])
+
+
+def _alone(bands: Floats, usual: Floats) -> Mask:
+    """[T]: whether a click or a beep begins, after quiet. No syllable is so short, or keeps one tone."""
+    sharp, smooth = (np.maximum(at - 3 * usual, 0) for at in (bands, cv2.blur(bands, (1, 9))))
+    loudness, peak = (
+        smooth.sum(axis=1, keepdims=True),
+        _highest(sharp.sum(axis=1, keepdims=True), -0.01, 0.02),
+    )
+    short = (_highest(loudness, 0.04, 0.16) < 1.5 * peak) & (_highest(loudness, 0.16, 0.22) < peak / 5)
+    first, later = (np.sqrt(_highest(smooth, *span_s)) for span_s in ((0.01, 0.03), (0.03, 0.2)))
+    likeness = (first * later).sum(axis=1) / (
+        np.prod(np.linalg.norm([first, later], axis=2), axis=0) + SILENCE
+    )
+    held = (likeness > _SAME_TONE) & (_highest(loudness, 0.03, 0.2) < 4 * peak)[:, 0]
+    return np.asarray((_highest(loudness, -0.15, -0.03) < peak / 5)[:, 0] & (short[:, 0] | held))
 
 
 def beats_among(found: Iterable[np.ndarray]) -> Floats:
     """From the `onsets` of each block. A click that was drowned between others is filled in."""
     everything = np.sort(np.concatenate([np.empty(0, _ONSET), *found]), order="time_s")
     bands = (everything[everything["band"] == band] for band in range(len(_BAND_EDGES) - 1))
+    any_s, alone_s = everything["time_s"].copy(), everything["time_s"][everything["alone"]]
+    trains = [train for band in bands for train in _trains(band) if _borne_out(train, any_s, alone_s)]
     kept: list[_Train] = []
-    for train in sorted((train for band in bands for train in _trains(band)), key=lambda at: -at.heard):
+    for train in sorted(trains, key=lambda at: at.beats - 3 * at.heard):
         for index, other in enumerate(kept):
             if train.first_s < other.last_s + PERIODS_S[0] and other.first_s < train.last_s + PERIODS_S[0]:
                 kept[index] = _joined(other, train)
                 break
         else:
             kept.append(train)
-    beats_s = np.sort(np.concatenate([[], *(_with_accents(train, everything).beats_s for train in kept)]))
+    beats_s = np.sort(np.concatenate([[], *(_with_accents(train, alone_s).beats_s for train in kept)]))
     return np.asarray(beats_s[np.diff(beats_s, prepend=-np.inf) > PERIODS_S[0] / 2].clip(0).round(3))
 
 
@@ -108,15 +125,36 @@ def _trains(band: np.ndarray) -> Iterator[_Train]:
                     period_s, first_s = np.polyfit(near, time_s[[clicks[other] for other in near]], 1)
         heard, count = list(clicks.values()), max(clicks) - min(clicks) + 1
         taken[heard] = len(heard) >= _FEWEST_HEARD
-        if len(heard) >= max(_FEWEST_HEARD, 0.6 * count) and band["alone"][heard].sum() >= _FEWEST_ALONE:
+        if len(heard) >= _FEWEST_HEARD and not _among_footfalls(band, heard, level_db, period_s):
             period_s, first_s = np.polyfit(np.array(list(clicks)) - min(clicks), time_s[heard], 1)
             yield _Train(first_s, period_s, count, len(heard))
+
+
+def _among_footfalls(band: np.ndarray, heard: list[int], level_db: float, period_s: float) -> bool:
+    """Whether these are only the few, of many like sounds, that happen to be on time."""
+    span_s = band["time_s"][[min(heard), max(heard)]] + np.array([-2.5, 2.5]) * period_s
+    during = band[slice(*np.searchsorted(band["time_s"], span_s))]
+    alike = during["alone"] & (abs(during["level_db"] - level_db) <= _SAME_LEVEL_DB)
+    return bool(band["alone"][heard].sum() < 0.7 * alike.sum())
+
+
+def _borne_out(train: _Train, any_s: Floats, alone_s: Floats) -> bool:
+    """Most beats show in its band, or nearly all in some band; and it isn't one word, again and again."""
+    often = train.heard >= 0.6 * train.beats or _met(train.beats_s, any_s).mean() >= 0.85
+    # Cues on every other beat leave no quiet between quick clicks, and no recorded word repeats that quickly.
+    quick = train.period_s < _QUICK_S and train.heard >= max(2 * _FEWEST_HEARD, 0.6 * train.beats)
+    return bool(quick or (often and _met(train.beats_s, alone_s).sum() >= _FEWEST_ALONE))
+
+
+def _met(beats_s: Floats, onsets_s: Floats) -> Mask:
+    """Which beats have an onset."""
+    return np.searchsorted(onsets_s, beats_s + _ON_TIME_S) > np.searchsorted(onsets_s, beats_s - _ON_TIME_S)
 
 
 def _threes(band: np.ndarray) -> Ints:
     """[K, 3]: like onsets at even steps, the quickest first."""
     time_s, found = band["time_s"], [np.empty((0, 3), int)]
-    for apart in range(1, 16):
+    for apart in range(1, 24):
         first = np.arange(max(len(band) - apart, 0))
         period_s = time_s[first + apart] - time_s[first]
         third = _like(band, time_s[first] + 2 * period_s, band["level_db"][first])
@@ -139,16 +177,15 @@ def _joined(train: _Train, other: _Train) -> _Train:
     beats = (other.beats_s[[0, -1]] - train.first_s) / train.period_s
     if np.abs(beats - beats.round()).max() * train.period_s > 3 * _ON_TIME_S:
         return train
-    first, last = min(round(beats[0]), 0), max(round(beats[1]), train.count - 1)
-    return train._replace(first_s=train.first_s + first * train.period_s, count=last - first + 1)
+    first, last = min(round(beats[0]), 0), max(round(beats[1]), train.beats - 1)
+    return train._replace(first_s=train.first_s + first * train.period_s, beats=last - first + 1)
 
 
-def _with_accents(train: _Train, everything: np.ndarray) -> _Train:
+def _with_accents(train: _Train, alone_s: Floats) -> _Train:
     """The first click of a bar has another pitch or strength, so no band counts it at a train's ends."""
-    alone_s = everything["time_s"][everything["alone"]]
-    for beat_s in (train.first_s - train.period_s, train.last_s + train.period_s):
-        if np.any(abs(alone_s - beat_s) <= _ON_TIME_S):
-            train = _joined(train, _Train(beat_s, train.period_s, 1, 1))
+    beyond_s = np.array([train.first_s - train.period_s, train.last_s + train.period_s])
+    for beat_s in beyond_s[_met(beyond_s, alone_s)]:
+        train = _joined(train, _Train(beat_s, train.period_s, 1, 1))
     return train
 
 

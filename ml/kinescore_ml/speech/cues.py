@@ -9,8 +9,9 @@ import numpy as np
 
 from kinescore_ml.speech.beats import PERIODS_S
 from kinescore_ml.speech.hearing import Hearing
-from kinescore_ml.speech.mentions import EXPLANATION, Mention, Transcript, mentions
+from kinescore_ml.speech.mentions import IN_A_SENTENCE, UNCLEAR, Mention, Transcript, mentions
 from kinescore_ml.speech.practice import items_among
+from kinescore_ml.speech.spotting import Match
 from kinescore_ml.tasks import Cue, Task
 from kinescore_ml.tasks.base import BEAT
 from kinescore_ml.types import Floats
@@ -21,6 +22,7 @@ AFTERWARDS = "after the test's last item"
 REPEAT = "a repeat or an echo of the cue before"
 OTHER_BEATS = "another run of the metronome"
 
+_FEW = 2
 _SAME_TEMPO = 0.08
 _MOMENTS_NAMED = 3
 
@@ -54,43 +56,66 @@ def cues_heard(hearing: Hearing, task: Task, start_s: float = 0, end_s: float = 
 def _commands(hearing: Hearing, task: Task) -> HeardCues:
     transcript = Transcript(hearing)
     found = list(_without_repeats(mentions(transcript, task.spoken), task))
-    commands, others = [at for at in found if not at.why_not], [at for at in found if at.why_not]
-    items = items_among(transcript, commands, others, task.form.items)
-    first, stop = items.positions.start, items.positions.stop
-    kept = commands[first:stop]
-    others += [at._replace(why_not=PRACTICE) for at in commands[:first]]
-    others += [at._replace(why_not=AFTERWARDS) for at in commands[stop:]]
-
-    doubts = []
-    if not kept:
-        doubts.append(
-            f"No cue of {task.name} was heard{', except in practice or explanation' * bool(others)}."
-        )
-    elif task.form.items not in (None, len(kept)):
-        doubts.append(f"The form has {task.form.items} cues, and the sound has {len(kept)}.")
-    if kept and not items.sure:
-        span = f"{clock(kept[0].time_s)} to {clock(kept[-1].time_s)}"
-        doubts.append(
-            f"Practice and test were hard to tell apart; the cues from {span} were taken as the test."
-        )
-    if marginal := [at for at in kept if at.marginal]:
-        doubts.append(f"The cue was hard to make out at {_moments(marginal)}.")
-    unsure = [at for at in others if at.why_not not in (PRACTICE, AFTERWARDS, REPEAT, EXPLANATION)]
-    if (
-        kept
-        and (among := [at for at in unsure if at.time_s > kept[0].time_s])
-        and len(kept) != task.form.items
-    ):
-        doubts.append(f"What may have been a cue was left out at {_moments(among)}.")
-
+    kept, others, sure = _test_items(transcript, found, task)
+    if len(kept) != task.form.items and (gaps := _may_be_items(kept, others)):
+        # If the count then comes right, these were items after all.
+        again = [at._replace(why_not=None, marginal=True) if at.match in gaps else at for at in found]
+        more = _test_items(transcript, list(_without_repeats(again, task)), task)
+        if len(more[0]) == task.form.items and sum(at.match in gaps for at in more[0]) <= _FEW:
+            kept, others, sure = more
+    kept = _by_the_form(kept, task.form.order)
     times_s = np.array([at.time_s for at in kept])
     if task.form.beat_s:
-        times_s = _on_the_beat(times_s, hearing.beats_s)
+        times_s = _on_the_beat(times_s, hearing.beats_s, task.form.beat_s)
     return HeardCues(
         tuple(Cue(round(float(time_s), 3), at.cue) for time_s, at in zip(times_s, kept, strict=True)),
-        tuple(_left_out(at, hearing, task) for at in sorted(others)),
-        " ".join(doubts) or None,
+        tuple(_left_out(at, hearing, task) for at in others),
+        " ".join(_doubts(kept, others, sure, task)) or None,
     )
+
+
+def _test_items(
+    transcript: Transcript, found: Sequence[Mention], task: Task
+) -> tuple[list[Mention], list[Mention], bool]:
+    """The items; the rest, each with its reason; and whether the line between them is sure."""
+    commands, others = [at for at in found if not at.why_not], [at for at in found if at.why_not]
+    items = items_among(transcript, commands, others, task.form.items)
+    others += [at._replace(why_not=PRACTICE) for at in commands[: items.first]]
+    others += [at._replace(why_not=AFTERWARDS) for at in commands[items.stop :]]
+    return commands[items.first : items.stop], sorted(others), items.sure
+
+
+def _may_be_items(kept: Sequence[Mention], others: Sequence[Mention]) -> dict[Match, Mention]:
+    """Commands whose word was lost, and those during the test that somebody talked over."""
+    return {
+        at.match: at
+        for at in others
+        if kept and (at.why_not == UNCLEAR or (at.why_not == IN_A_SENTENCE and kept[0] < at < kept[-1]))
+    }
+
+
+def _by_the_form(kept: Sequence[Mention], order: Sequence[str]) -> list[Mention]:
+    """An examiner whose every clear cue follows the form is reading from it, which settles the marginal ones."""
+    pairs = list(zip(kept, order, strict=True)) if len(kept) == len(order) else []
+    clear = [at.cue == cue for at, cue in pairs if not at.marginal]
+    if not all(clear) or len(clear) < max(len(order) / 2, 5):
+        return list(kept)
+    return [at._replace(cue=cue, marginal=False) if cue in {at.cue, *at.rivals} else at for at, cue in pairs]
+
+
+def _doubts(kept: Sequence[Mention], others: Sequence[Mention], sure: bool, task: Task) -> Iterator[str]:
+    if not kept:
+        yield f"No cue of {task.name} was heard{', but for some that were left out' * bool(others)}."
+        return
+    if task.form.items not in (None, len(kept)):
+        yield f"The form has {task.form.items} cues, and the sound has {len(kept)}."
+    if not sure:
+        span = f"{clock(kept[0].time_s)} to {clock(kept[-1].time_s)}"
+        yield f"It is not clear where the test starts or ends; the cues from {span} were taken."
+    if marginal := [at for at in kept if at.marginal]:
+        yield f"The cue was hard to make out at {_moments(marginal)}."
+    if len(kept) != task.form.items and (gaps := _may_be_items(kept, others)):
+        yield f"What may have been a cue was left out at {_moments([*gaps.values()])}."
 
 
 def _without_repeats(found: Sequence[Mention], task: Task) -> Iterator[Mention]:
@@ -125,13 +150,14 @@ def _moments(found: Sequence[Mention]) -> str:
     return named + f" and {len(found) - _MOMENTS_NAMED} more" * (len(found) > _MOMENTS_NAMED)
 
 
-def _on_the_beat(times_s: Floats, beats_s: Floats) -> Floats:
+def _on_the_beat(times_s: Floats, beats_s: Floats, beat_s: float) -> Floats:
     """An examiner who always speaks early or late means the same beat each time."""
     times_s = times_s.copy()
     for run_s in _runs(beats_s):
         period_s = _period(run_s)
         during = (run_s[0] - period_s / 2 < times_s) & (times_s < run_s[-1] + period_s / 2)
-        if during.any():
+        # A run that was heard at half its tempo would move every other cue by a whole beat.
+        if during.any() and period_s < 1.5 * beat_s:
             phases = np.interp(times_s[during], run_s, np.arange(len(run_s)))
             habit = np.angle(np.exp(2j * np.pi * phases).sum()) / (2 * np.pi)
             times_s[during] = run_s[np.rint(phases - habit).astype(int).clip(0, len(run_s) - 1)]

@@ -1,5 +1,6 @@
 """Every time that a cue's words were said, and whether they were said as a command."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -13,13 +14,14 @@ UNCLEAR = "the deciding word couldn't be made out, or is no cue of this task"
 
 _EXPLAINING = ("when i say", "if i say", "when you hear", "if you hear", "i might say")
 _CONTRASTING = ("instead of",)
-_LEAD_INS = frozenset({"and", "now", "okay", "o", "k", "next", "then", "so"})
+_LEAD_INS = frozenset({"and", "now", "okay", "next", "then", "the"})
+_SMALL_TALK = ("ready", "good", "great", "okay", "yes", "again", "ahead", "go ahead", "he needs", "all right")
+"""What is often said alone, and might pass for a cue."""
 
-_PHRASE_MISS, _BARE_MISS = 0.45, 0.42
-_WORD_MISS, _MARGINAL_MISS = 0.75, 0.5
-_CLEAR_LEAD = 1.5
+_PHRASE_MISS, _REST_MISS, _ALONE_MISS, _SIGN_MISS = 0.45, 0.42, 0.3, 0.2
+_CLEAR_MISS, _UNCLEAR_MISS = 0.25, 0.42
+_CLEAR_LEAD = 2.0
 """In cost, over the next likeliest cue."""
-SIGN_MISS = 0.2
 _BREATH_S = 0.4
 _PAUSE_S = 1.3
 _AFTERTHOUGHT = 9
@@ -29,9 +31,12 @@ _AFTERTHOUGHT = 9
 class Mention(NamedTuple):
     match: Match
     cue: str
+    one_word: bool
     bare: bool
     """Only the deciding word of a longer phrase."""
     marginal: bool = False
+    rivals: frozenset[str] = frozenset()
+    """The other cues that fit nearly as well."""
     why_not: str | None = None
 
     @property
@@ -48,7 +53,9 @@ class Transcript:
         self.find = self._spotter.find
 
     def signs(self, phrases: Iterable[str]) -> list[Match]:
-        return sorted(match for phrase in phrases for match in self.find(phrase, SIGN_MISS))
+        """The longer a phrase, the more of it may be lost."""
+        allowed = {phrase: min(0.021 * len(phrase), 0.24) for phrase in phrases}
+        return [match for phrase, miss in allowed.items() for match in self.find(phrase, miss)]
 
     def between(self, start_s: float, end_s: float) -> Sequence[Word]:
         return self._words[bisect_left(self._middles_s, start_s) : bisect_left(self._middles_s, end_s)]
@@ -80,31 +87,39 @@ def mentions(transcript: Transcript, spoken: Mapping[str, Sequence[str]]) -> lis
         # Other commands may follow closely, when they keep to a beat.
         index = bisect_left(whole, mention)
         from_s = whole[index - 1].match.end_s if index else 0
-        until_s = next((at.match.start_s for at in whole[index : index + 2] if at != mention), float("inf"))
+        until_s = next((at.match.start_s for at in whole[index : index + 2] if at != mention), math.inf)
         before, after = transcript.in_one_breath(mention.match, from_s, until_s)
-        if mention.match.start_s == mention.match.word_s and _is_one_word(mention, spoken):
+        if mention.one_word:
+            # The model makes a letter or two of a breath.
             before = [word for word in before if word.text not in _LEAD_INS]
-            if letters_in(before) + letters_in(after) > 1:
-                continue
-        elif letters_in(after) > _AFTERTHOUGHT:
-            if mention.why_not:
-                continue
-            mention = mention._replace(why_not=IN_A_SENTENCE)
-        found.append(mention)
+            if max(letters_in(before), letters_in(after)) <= 2:
+                found.append(mention)
+        elif letters_in(after) <= _AFTERTHOUGHT:
+            found.append(mention)
+        else:
+            found.append(mention._replace(why_not=IN_A_SENTENCE))
     return list(_explained(transcript, found))
 
 
-def _is_one_word(mention: Mention, spoken: Mapping[str, Sequence[str]]) -> bool:
-    return mention.bare or all(len(phrase.split()) == 1 for phrase in spoken[mention.cue])
-
-
 def _candidates(transcript: Transcript, spoken: Mapping[str, Sequence[str]]) -> Iterator[Mention]:
+    small_talk = [match for phrase in _SMALL_TALK for match in transcript.find(phrase, _ALONE_MISS)]
     for cue, phrases in spoken.items():
         words = {word for phrase in phrases for word in phrase.split() if "*" in word}
-        for phrase in sorted(words.union(phrases)):
-            alone = phrase in words
-            for match in transcript.find(phrase, _BARE_MISS if alone else _PHRASE_MISS):
-                yield Mention(match, cue, bare=alone and any(other not in words for other in phrases))
+        for word in sorted(words):
+            for match in transcript.find(word, _ALONE_MISS):
+                if not any(other.cost < match.cost and other.overlaps(match) for other in small_talk):
+                    yield Mention(match, cue, one_word=True, bare=word not in phrases)
+        for phrase in sorted(set(phrases) - words):
+            for match in transcript.find(phrase, _PHRASE_MISS):
+                if _holds(match, word_first=phrase.startswith("*")):
+                    yield Mention(match, cue, one_word=False, bare=False)
+
+
+def _holds(match: Match, *, word_first: bool) -> bool:
+    """Either part of a phrase may be half lost if the other is plain, above all what follows the word."""
+    if match.word_miss > _UNCLEAR_MISS:
+        return match.rest_miss <= _SIGN_MISS
+    return match.rest_miss <= _REST_MISS or (word_first and match.word_miss <= _SIGN_MISS)
 
 
 def _likeliest(candidates: Iterable[Mention]) -> list[Mention]:
@@ -117,25 +132,25 @@ def _likeliest(candidates: Iterable[Mention]) -> list[Mention]:
             places.append([mention])
     chosen = []
     for rivals in places:
-        rivals.sort(key=lambda at: (at.bare, at.match.cost))
+        rivals.sort(key=lambda at: (at.one_word, at.match.cost))
         while rivals:
             best, *others = rivals
             beaten = [at for at in others if at.match.overlaps(best.match)]
             rivals = [at for at in others if at not in beaten]
-            close = any(
-                at.cue != best.cue and at.bare == best.bare and at.match.cost < best.match.cost + _CLEAR_LEAD
-                for at in beaten
-            )
-            why_not = UNCLEAR if best.match.word_miss > _WORD_MISS else None
+            close = [at for at in beaten if at.match.cost < best.match.cost + _CLEAR_LEAD]
+            cues = frozenset(at.cue for at in close if at.one_word == best.one_word) - {best.cue}
+            miss = best.match.word_miss
+            why_not = UNCLEAR if miss > _UNCLEAR_MISS else None
             chosen.append(
-                best._replace(marginal=close or best.match.word_miss > _MARGINAL_MISS, why_not=why_not)
+                best._replace(marginal=bool(cues) or miss > _CLEAR_MISS, rivals=cues, why_not=why_not)
             )
     return sorted(chosen)
 
 
 def _explained(transcript: Transcript, found: Sequence[Mention]) -> Iterator[Mention]:
-    """ "When I say touch your head, you touch your toes" holds a condition and what follows from it."""
+    """An explanation has a condition, "when I say touch your head", and often goes on: "touch your toes"."""
     conditions, contrasts = transcript.signs(_EXPLAINING), transcript.signs(_CONTRASTING)
+    meanings_s = [sign.start_s for sign in transcript.find("means", _SIGN_MISS / 2)]
     open_s, previous_s = None, 0.0
     for mention in found:
         start_s = mention.match.start_s
@@ -147,6 +162,7 @@ def _explained(transcript: Transcript, found: Sequence[Mention]) -> Iterator[Men
             )
             for signs in (conditions, contrasts)
         )
+        condition |= any(-0.1 < at_s - mention.match.end_s < _BREATH_S for at_s in meanings_s)
         follows = open_s is not None and _runs_on(transcript, open_s, start_s)
         yield mention._replace(why_not=EXPLANATION) if condition or contrast or follows else mention
         previous_s = mention.match.end_s

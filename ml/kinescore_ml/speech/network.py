@@ -116,7 +116,7 @@ class _Graph:
         return self._linear(x, f"{layer}.feed_forward.output_dense")
 
     def _linear(self, x: Any, name: str) -> Any:
-        product = ops.matmul(x, self._array(f"{name}.weight"), False, True)
+        product = ops.matmul(x, ops.constant(self._array(f"{name}.weight"), shared_memory=True), False, True)
         return ops.add(product, self._array(f"{name}.bias"))
 
     def _normed(self, x: Any, name: str) -> Any:

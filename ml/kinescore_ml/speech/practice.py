@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from kinescore_ml.speech.mentions import EXPLANATION, Mention, Transcript, lette
 _PRACTISING = ("practice", "practise", "lets try", "try some", "try a few", "copy what", "copy me", "warm up")
 _BEGINNING = (
     *("lets begin", "lets start", "we begin", "we can start", "time to begin", "time to start"),
-    *("for real", "real game", "real thing", "real test", "keep playing", "practice is over"),
+    *("for real", "the real game", "the real thing", "the real test", "keep playing", "practice is over"),
 )
 _CORRECTING = ("remember", "not quite", "try again", "try another", "opposite")
 _LONG_TALK = 24
@@ -33,49 +34,62 @@ class _Lull:
         return self.practises or self.begins or self.teaches or self.talks
 
 
-@dataclass(frozen=True)
-class Items:
-    positions: range
+class Items(NamedTuple):
+    """A slice of the commands."""
+
+    first: int
+    stop: int
     sure: bool
-    """That the commands before and after them are no items, and that none of them is practice."""
+    """That the commands before and after it are no items, and that none in it is practice."""
 
 
 def items_among(
     transcript: Transcript, commands: Sequence[Mention], others: Sequence[Mention], count: int | None
 ) -> Items:
     """`count` is the form's number of items."""
-    lulls, total = _lulls(transcript, commands, others), len(commands)
-    breaks = [0, *(index for index, lull in enumerate(lulls) if index and (lull.spoken or lull.rests))]
-    begun = [index for index in breaks if lulls and lulls[index].begins]
-    if count and (whole := [at for at in breaks if at + count in (*breaks, total)]):
-        # Practice must not make up for items that went unheard.
-        practised = any(lull.practises or lull.teaches for lull in lulls)
-        if whole := [at for at in whole if not (practised and any(at < x < at + count // 2 for x in begun))]:
-            first = max(whole, key=lambda at: (at in begun, -sum(at < x < at + count for x in breaks), at))
-            before = (
-                first == 0 or first in begun or (lulls[first].spoken and len(whole) == 1 and first < count)
-            )
-            inside = lulls[first].practises or any(
-                x.practises or x.begins for x in lulls[first + 1 : first + count]
-            )
-            rounds = sum(at in begun for at in whole)
-            return Items(
-                range(first, first + count), before and not inside and first + count == total and rounds < 2
-            )
-    if begun:
-        first = min(begun, key=lambda at: abs(total - at - count)) if count else begun[-1]
-        return Items(range(first, total), not any(lull.practises for lull in lulls[first:]))
-    taught = [index for index in breaks if index and (lulls[index].teaches or lulls[index].talks)]
-    practised = any(lull.practises for lull in lulls)
-    if count:
-        first = min([0, *taught], key=lambda at: abs(total - at - count))
-        if first < total and lulls[first].practises and total - first > count:
-            return Items(range(total - count, total), sure=False)
-        if first < total and lulls[first].practises and total - first <= count / 2:
-            return Items(range(total, total), sure=False)
+    if not commands:
+        return Items(0, 0, sure=True)
+    lulls = _lulls(transcript, commands, others)
+    return (count and _by_count(lulls, count)) or _by_words(lulls, count)
+
+
+def _by_count(lulls: Sequence[_Lull], count: int) -> Items | None:
+    """The form's number of commands, with a break before and after, if there is such a run."""
+    edges = {0, len(lulls), *(index for index, lull in enumerate(lulls) if lull.spoken or lull.rests)}
+    practised = any(lull.practises or lull.teaches for lull in lulls)
+    firsts = [
+        first
+        for first in edges
+        if first + count in edges
+        # Practice items must not make up for test items that went unheard.
+        and not (practised and any(lull.begins for lull in lulls[first + 1 : first + (count + 1) // 2]))
+    ]
+    if not firsts:
+        return None
+    first = max(firsts, key=lambda at: (lulls[at].begins, -len(edges & set(range(at, at + count))), at))
+    stop, opening, inner = first + count, lulls[first], lulls[first + 1 : first + count]
+    if opening.begins:
+        starts_surely = sum(lulls[at].begins for at in firsts) == 1
     else:
-        first = max((at for at in taught if at <= total / 2), default=0) if practised else 0
-    return Items(range(first, total), not (first or practised))
+        starts_surely = first == 0 or (opening.spoken and len(firsts) == 1 and first < count)
+    practice_inside = opening.practises or any(lull.practises or lull.begins for lull in inner)
+    return Items(first, stop, starts_surely and not practice_inside and stop == len(lulls))
+
+
+def _by_words(lulls: Sequence[_Lull], count: int | None) -> Items:
+    total, practised = len(lulls), any(lull.practises for lull in lulls)
+    begun = [index for index, lull in enumerate(lulls) if lull.begins]
+    taught = [index for index, lull in enumerate(lulls) if lull.teaches or lull.talks]
+    if count:
+        first = min(begun or [0, *taught], key=lambda at: abs(total - at - count))
+    else:
+        first = max(begun or [at for at in taught if practised and at <= total / 2], default=0)
+    if count and lulls[first].practises and not count / 2 < total - first <= count:
+        # Either practice ran straight into the test, or there is nothing but practice.
+        return Items(total - count if total - first > count else total, total, sure=False)
+    return Items(
+        first, total, not any(at.practises for at in lulls[first:]) if begun else not (first or practised)
+    )
 
 
 def _lulls(transcript: Transcript, commands: Sequence[Mention], others: Sequence[Mention]) -> list[_Lull]:

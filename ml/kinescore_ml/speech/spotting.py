@@ -11,11 +11,15 @@ import numpy as np
 from kinescore_ml.speech.hearing import ALPHABET, BLANK, FRAME_S, SPACE, Hearing, letters_of
 from kinescore_ml.types import Floats, Ints
 
-_UNHEARD, _EXTRA, _OTHER, _AKIN = 4.0, 3.0, 6.0, 3.0
+_UNHEARD, _EXTRA, _OTHER, _AKIN = 4.0, 3.5, 6.0, 3.0
 """The most that it costs when a letter is missing, is one too many, is another, or is one of like sound."""
+_OVERHANG = 2.2
+"""For each letter by which a word goes on beyond the phrase: "ahead" is not "head"."""
 _KIN = ("aeiouy", "ouw", "td", "sz", "sc", "ckqg", "bp", "mn", "fv", "jg", "lw")
-_TRUST = 0.6
+_TRUST = 0.4
 """In the model's own log-probabilities."""
+_FILLER = 1.1
+"""What the filler pays for a letter. Noise loses more letters than it adds, which favours short words."""
 _LAG_S = 0.06
 """The model names a word's first letter this long after its sound began."""
 _QUIET_S = 0.14
@@ -29,10 +33,13 @@ class Match(NamedTuple):
     """When the starred word began."""
     end_s: float
     cost: float
+    """Against the filler. Of two phrases in one place, the cheaper is the likelier."""
     miss: float
-    """The cost, as a share of what it would be if nothing had been said."""
+    """What its slips cost, as a share of what they would if nothing had been said."""
     word_miss: float
     """The same for the starred word alone."""
+    rest_miss: float
+    """And for the other words; 0 if there are none."""
 
     def overlaps(self, other: "Match") -> bool:
         return self.start_s < other.end_s - _LAG_S and other.start_s < self.end_s - _LAG_S
@@ -50,12 +57,11 @@ class Spotter:
         nothing = np.minimum(costs[BLANK], costs[SPACE])
         self._letters = costs + _QUIET_IN_WORD * quiet
         self._in_word, self._between = (nothing + at * quiet for at in (_QUIET_IN_WORD, _QUIET_BETWEEN_WORDS))
-        # A phrase that starts or ends inside a word pays for the rest of it: "ahead" is not "head".
         self._to_start, self._to_end = np.zeros((2, len(self._time_s)))
         for frames in hearing.spelled:
             inside = np.arange(frames[0], frames[-1] + 1)
-            self._to_start[inside] = _EXTRA * np.searchsorted(frames, inside)
-            self._to_end[inside] = _EXTRA * (len(frames) - np.searchsorted(frames, inside, "right"))
+            self._to_start[inside] = _OVERHANG * np.searchsorted(frames, inside)
+            self._to_end[inside] = _OVERHANG * (len(frames) - np.searchsorted(frames, inside, "right"))
 
     def find(self, phrase: str, most_miss: float) -> list[Match]:
         """Where it may have been said, in order. A star marks the word whose time is wanted."""
@@ -67,7 +73,7 @@ class Spotter:
         ends = np.flatnonzero(total <= most_miss * _UNHEARD * count)
         ends = ends[np.argsort(total[ends], kind="stable")]
         began, ended = _traced(entries, ends)
-        first, last = starred.start, starred.stop - 1
+        first, last, letters = starred.start, starred.stop - 1, len(starred) // 2 + 1
         word_cost = (total[ends] if last == len(states) - 1 else totals[last][ended[last]]) - (
             totals[first - 1][ended[first - 1]] if first else 0
         )
@@ -76,9 +82,11 @@ class Spotter:
             if not taken[(frames := slice(began[0, index], end + 1))].any():
                 taken[frames] = True
                 start_s, word_s = (self._time_s[began[[0, first], index]] - _LAG_S).clip(0).round(3).tolist()
-                misses = total[end] / count, word_cost[index] / (len(starred) // 2 + 1)
+                cost, in_word = float(total[end]), float(word_cost[index])
+                misses = cost / count, in_word / letters, (cost - in_word) / max(count - letters, 1)
                 end_s = round(float(self._time_s[end]) + FRAME_S, 3)
-                matches.append(Match(start_s, word_s, end_s, total[end], *(at / _UNHEARD for at in misses)))
+                cost -= _FILLER * count
+                matches.append(Match(start_s, word_s, end_s, cost, *(at / _UNHEARD for at in misses)))
         return sorted(matches)
 
     def _states(self, phrase: str) -> tuple[list[Floats], range, int]:
@@ -87,7 +95,7 @@ class Spotter:
         starred = None
         for word in phrase.split():
             first = len(states) + bool(states)
-            for index, letter in enumerate(letters_of(_as_sounded(word))):
+            for index, letter in enumerate(letters_of(word)):
                 if states:
                     states.append(self._in_word if index else self._between)
                 states.append(self._letters[letter])
@@ -123,10 +131,6 @@ def _traced(entries: list[Ints], ends: Ints) -> tuple[Ints, Ints]:
         began[state] = entries[state][ends]
         ends = began[state] - 1
     return began, ended
-
-
-def _as_sounded(word: str) -> str:
-    return word
 
 
 def _slips() -> Floats:

@@ -10,10 +10,14 @@ from kinescore_ml.types import Floats
 _WINDOW, _HOP = 640, 160
 _HARMONICS_BELOW_HZ = 2500
 _PITCHES_HZ = (70, 450)
+_TWO_PARTIALS_BELOW_HZ = 1100
+_PARTIAL = 1.8
 _RANGE = 1e-3
 """What is this much weaker than a moment's strongest partial says nothing about its pitch."""
-_CLEAR_COMB = 0.2
-_SHORTEST_VOWEL_S = 0.05
+_FAINT_COMB = 0.12
+_CLEAR_VOWEL = 0.4
+"""The comb's sum above `_FAINT_COMB`, over one vowel's windows."""
+_FAINT_VOWEL = 0.04
 _SAME_BREATH_S = 0.9
 _LEAD_S, _TAIL_S = 0.35, 0.4
 """Room for the consonants, which have no pitch."""
@@ -22,12 +26,14 @@ _LEAD_S, _TAIL_S = 0.35, 0.4
 def voiced(block: Block) -> list[tuple[float, float]]:
     """The start and end of each stretch that may be speech."""
     time_s, powers = block.powers(_WINDOW, _HOP)
-    vowels = np.zeros(len(time_s), bool)
-    for run in runs(_comb(powers) > _CLEAR_COMB):
-        vowels[run] = time_s[run.stop - 1] - time_s[run.start] >= _SHORTEST_VOWEL_S
+    comb, vowels = _comb(powers) - _FAINT_COMB, np.zeros(len(time_s))
+    for run in runs(comb > 0):
+        vowels[run] = comb[run].sum()
+    # A voice falls at the end of a sentence, just where the deciding word is.
     return [
         (max(time_s[run.start] - _LEAD_S, time_s[0]), min(time_s[run.stop - 1] + _TAIL_S, time_s[-1]))
-        for run in runs(bridged(time_s, vowels, _SAME_BREATH_S))
+        for run in runs(bridged(time_s, vowels > _FAINT_VOWEL, _SAME_BREATH_S))
+        if vowels[run].max() > _CLEAR_VOWEL
     ]
 
 
@@ -39,4 +45,7 @@ def _comb(powers: Floats) -> Floats:
     bins_hz = np.arange(levels.shape[1]) * RATE_HZ / _WINDOW
     ripple = levels - cv2.blur(levels, (17, 1))
     cepstra = ripple @ np.cos(2 * np.pi * np.outer(bins_hz, lags_s)).astype(np.float32) / len(bins_hz)
-    return np.asarray(cv2.blur(cepstra, (1, 3)).max(axis=1))
+    # A beep's one low partial makes a ripple too. A voice has at least two.
+    low = levels[:, bins_hz < _TWO_PARTIALS_BELOW_HZ]
+    apart = abs(np.arange(low.shape[1]) - low.argmax(axis=1, keepdims=True)) > 3
+    return np.asarray(cv2.blur(cepstra, (1, 3)).max(axis=1) * ((low * apart).max(axis=1) > _PARTIAL))
