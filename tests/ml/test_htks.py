@@ -5,8 +5,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kinescore_ml.errors import BadInputError
+from kinescore_ml.pose import JOINTS
 from kinescore_ml.scoring import Result
-from kinescore_ml.tasks import Cue, Observation, get_task
+from kinescore_ml.tasks import Cue, Observation, form_text, get_task, with_form
 from tests.ml.puppet import REST, Camera, film, hide, reach
 from tests.ml.strategies import cameras
 
@@ -160,3 +161,28 @@ def test_nobody_in_view_is_unscorable_with_no_score():
 def test_a_cue_of_another_part_is_refused():
     with pytest.raises(BadInputError, match="“knees” is an unknown cue in htks-1"):
         get_task("htks-1").predict(film([(1, None)]), [Cue(0, "knees")])
+
+
+def test_the_papers_method_finds_touches_but_neither_stillness_nor_self_correction():
+    paper = with_form("htks-2", f'method = "paper"\n{form_text("htks-2")}')
+    corrected = [
+        (1.2, None),
+        (0.5, reach("knees", 0.7)),
+        (0.5, REST),
+        (0.6, reach("head")),
+        (0.8, None),
+        (0.6, REST),
+    ]
+    pose = film([*touch("shoulders"), *touch("toes"), *corrected, (3, None)])
+    cues = [Cue(0.5, "knees"), Cue(4.3, "head"), Cue(8.1, "toes"), Cue(12, "head")]
+    ours, theirs = (outcomes(Result(task, task.predict(pose, cues)).as_dict()) for task in (TASK, paper))
+    assert ours == [("shoulders", 2), ("toes", 2), ("head", 1), ("none", 0)]
+    assert theirs == [("shoulders", 2), ("toes", 2), ("head", 2), ("knees", 0)]
+
+
+def test_measured_depth_tells_hands_in_front_of_the_shoulders_from_hands_on_them():
+    in_front = reach("shoulders")
+    in_front[JOINTS.index("left_wrist") : JOINTS.index("left_hip"), 2] += 0.25
+    for posture, observed in ((reach("shoulders"), "shoulders"), (in_front, "none")):
+        pose = replace(film([(1, None), (0.6, posture), (1, None), (0.6, REST), (1, None)]), depth="measured")
+        assert outcomes(score(pose, (0.5, "knees")))[0][0] == observed

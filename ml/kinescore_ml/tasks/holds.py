@@ -17,7 +17,7 @@ HOLD, CUT_SHORT = "hold", "cut_short"
 AN_ATTEMPT_S = 2.0
 SWAY = Measure("sway_pct", "Sway of the hips", "% of height")
 
-_MAX_SEGMENTS = 5
+_MAX_SEGMENTS = 12
 _A_GLIMPSE_S = 0.6
 
 
@@ -80,8 +80,8 @@ class HoldTask(BodyTask):
     def _visible(self, figure: Figure) -> Mask:
         """[T] Where a hold would have been seen."""
 
-    def _mistaken(self, figure: Figure, best_s: float) -> list[Segment]:
-        """Holds of another posture, which the child may have taken for the task."""
+    def _near_misses(self, figure: Figure, best_s: float) -> list[Segment]:
+        """Stretches that earn nothing, but that a rater might judge otherwise."""
         return []
 
     def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
@@ -99,10 +99,11 @@ class HoldTask(BodyTask):
             unknown, problem = self._room_for_a_longer_hold(figure, visible, holds, best_s)
         if not segments:
             none = replace(whole, observed=NO_RESPONSE, qualities=frozenset([CUT_SHORT] if problem else []))
-            segments = [Segment.judged(none, 0.9, f"No hold was seen with {self._raised} up.")]
+            # Children nearly always try, so this more often means a hold that wasn't seen.
+            segments = [Segment.judged(none, 0.7, f"No hold was seen with {self._raised} up.")]
         elif unknown and not any(CUT_SHORT in at.observation.qualities for at in segments):
             segments.append(Segment.unseen(unknown, "A longer hold may have been missed here."))
-        segments += self._mistaken(figure, best_s)
+        segments += self._near_misses(figure, best_s)
         segments.sort(key=lambda segment: segment.observation.start_s)
         return Prediction.of(segments, []).doubted(problem)
 

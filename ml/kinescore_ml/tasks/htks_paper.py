@@ -1,7 +1,7 @@
 """The frame classifier of the CogniLearn paper, as a baseline for HTKS.
 
 It takes the part that is nearest to both hands, and has no class for touching nothing. The paper gives no
-constants: these two were fitted on simulated video, by `python -m benchmarks.accuracy.htks_frames`.
+constants: these two were fitted by `python -m benchmarks.accuracy.htks_frames`.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from kinescore_ml.types import Floats
 
 PARTS = ("head", "shoulders", "knees", "toes")
 
-HEAD_TO_HIP = 0.14
+HEAD_TO_HIP = 0.06
 """Rule 1: with the head nearer to the hips than this, in body heights, the hands are on the toes."""
 SHOULDER_BIAS = 0.0
 """Rule 2: added to the distance to the shoulders."""

@@ -18,10 +18,13 @@ from kinescore_ml.tasks.holds import (
 )
 from kinescore_ml.tasks.observations import NO_RESPONSE, Segment
 from kinescore_ml.tasks.signals import sureness
-from kinescore_ml.tasks.stances import SIDES, Stance, feet_visible, stances_on
+from kinescore_ml.tasks.stances import SIDES, Stance, feet_visible, hovering, stances_on
 from kinescore_ml.types import Mask
 
 OTHER_FOOT, BRACED = "other_foot", "braced"
+
+_NEARLY_DOWN = 0.018
+_MAX_ON_THE_OTHER = 3
 
 
 class OneFootForm(HoldForm, frozen=True, kw_only=True):
@@ -48,11 +51,25 @@ class OneFoot(HoldTask):
     def _holds(self, figure: Figure) -> list[Hold]:
         return self._on(figure, self.form.side)
 
-    def _mistaken(self, figure: Figure, best_s: float) -> list[Segment]:
+    def _near_misses(self, figure: Figure, best_s: float) -> list[Segment]:
+        return [*self._on_the_other(figure, best_s), *self._perhaps_missed(figure, best_s)]
+
+    def _perhaps_missed(self, figure: Figure, best_s: float) -> list[Segment]:
+        evidence = "The foot seems to be down, but it may be held just off the floor."
         return [
-            hold.segment.flagged("Is it the wrong foot, or a mirrored picture?")
-            for hold in longest_first(self._on(figure, SIDES[1 - SIDES.index(self.form.side)]))[:1]
-            if hold.segment.observation.duration_s > max(best_s, AN_ATTEMPT_S)
+            Segment.judged(observation_of(figure, frames, NO_RESPONSE), 0.5, evidence)
+            for frames in (hovering(figure, self.form.side) if 0 < best_s < self.form.hold_s else [])
+            if figure.seconds(frames) > AN_ATTEMPT_S
+        ]
+
+    def _on_the_other(self, figure: Figure, best_s: float) -> list[Segment]:
+        others = longest_first(self._on(figure, SIDES[1 - SIDES.index(self.form.side)]))
+        return [
+            at.flagged("Is it the wrong foot, or a mirrored picture?")
+            if at.observation.duration_s > best_s
+            else at
+            for at in (hold.segment for hold in others[:_MAX_ON_THE_OTHER])
+            if at.observation.duration_s > AN_ATTEMPT_S / (2 if best_s else 1)
         ]
 
     def _on(self, figure: Figure, side: str) -> list[Hold]:
@@ -68,9 +85,11 @@ def _hold(figure: Figure, stance: Stance, side: str, observed: str) -> Hold:
         f"On the {side} foot for {observation.duration_s:.1f} s, "
         f"with the other raised by {stance.lift:.0%} of the child's height."
     )
-    confidence = sureness((stance.lift - 0.025) / 0.04)
+    confidence = sureness((stance.lift - 0.022) / 0.03)
     if stance.ended_by_hop:
-        confidence, evidence = min(confidence, 0.7), f"{evidence} A hop ends it."
+        evidence += " A hop ends it."
+    if stance.lowest < _NEARLY_DOWN:
+        confidence, evidence = min(confidence, 0.7), f"{evidence} It comes close to the floor on the way."
     elif stance.may_be_behind:
         confidence, evidence = (
             min(confidence, 0.7),

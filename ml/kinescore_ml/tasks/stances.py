@@ -6,7 +6,7 @@ import numpy as np
 
 from kinescore_ml.pose.smoothing import running_median
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.signals import runs, velocity
+from kinescore_ml.tasks.signals import bridged, runs, velocity
 from kinescore_ml.types import Floats, Mask
 
 SIDES = ("left", "right")
@@ -22,7 +22,9 @@ _STILL_A_SECOND = 0.3
 _LIFTING_A_SECOND = 0.11
 _EDGE_S = 0.055
 _STANDING_S = 0.4
-_HOP = 0.022
+_PLANTED = 0.006
+"""The most that a foot on the floor seems to move, as a standard deviation."""
+_HOP = 0.015
 _HOPPING_A_SECOND = 0.22
 _BRACED = 0.045
 _BENT_DOUBLE = 0.1
@@ -35,6 +37,8 @@ class Stance:
     frames: slice
     lift: float
     """The raised foot's usual height."""
+    lowest: float
+    """Its least height, away from the ends."""
     may_be_behind: bool
     """In three dimensions, the foot looks further away rather than higher."""
     braced: bool
@@ -54,7 +58,9 @@ def stances_on(figure: Figure, side: str) -> list[Stance]:
         Stance(
             frames=frames,
             lift=float(np.median(np.maximum(feet.lift, feet.lift_in_3d)[frames])),
-            may_be_behind=bool(feet.further_off[frames].mean() > 0.8),
+            lowest=float(min(feet.lift[_away_from_the_ends(figure, frames)], default=np.inf)),
+            may_be_behind=bool(feet.further_off[frames].mean() > 0.8)
+            and feet.is_planted(frames, feet.visible[frames]),
             braced=bool(braced[frames].mean() > 0.5),
             ended_by_hop=bool(hopping[frames.stop : frames.stop + 1].any()),
         )
@@ -63,6 +69,27 @@ def stances_on(figure: Figure, side: str) -> list[Stance]:
         and (swinging | bent_double)[frames].mean() < 0.5
         and np.percentile(feet.lift[frames], 75) > _MIN_LIFT
     ]
+
+
+def hovering(figure: Figure, side: str) -> list[slice]:
+    """Where the other foot counts as down, but its ankle and knee are a little higher than usual.
+
+    From above, a foot that is held low and towards the camera looks just like that.
+    """
+    feet, free = _Feet(figure, side), 1 - SIDES.index(side)
+    heights = (figure.points("ankle") + figure.points("knee"))[..., 1] / 2
+    lift, down = heights[:, free] - heights[:, 1 - free], feet.visible & (np.abs(feet.lift) < _MIN_LIFT)
+    if not down.any():
+        return []
+    first = down & (figure.time_s < figure.time_s[down][0] + 2 * _STANDING_S)
+    raised = down & (lift - np.median(lift[first]) > _TOUCHING / 2)
+    return runs(bridged(figure.time_s, raised, _STANDING_S) & down)
+
+
+def _away_from_the_ends(figure: Figure, frames: slice) -> slice:
+    return figure.frames(
+        figure.time_s[frames.start] + _STANDING_S, figure.ends_s[frames.stop - 1] - _STANDING_S
+    )
 
 
 class _Feet:
@@ -75,6 +102,7 @@ class _Feet:
         self.hips = figure.points("hip").mean(axis=1)
         ankles, heels, toes = (figure.points(part) for part in ("ankle", "heel", "foot_index"))
         self._middles = (ankles + heels + toes) / 3
+        self._jolts = self._above_usual(self._middles[:, self._standing, 1])
         self._across, up = (np.abs(velocity(figure.time_s, axis)) for axis in self._middles[:, self._free].T)
         still = np.hypot(self._across, up) < _STILL_A_SECOND
 
@@ -93,26 +121,36 @@ class _Feet:
     def down(self) -> Mask:
         down = (self.lift < _TOUCHING) & (self._across < _SLIDING_A_SECOND)
         for run in runs(down):  # A foot that is held low dips this far by noise alone.
-            down[run] = self._figure.seconds(run) > _MIN_S / 2 or self.lift[run].min() < _TOUCHING / 2
+            seconds = self._figure.seconds(run)
+            down[run] = seconds > _STANDING_S or self.lift[run].min() < 0.65 * _TOUCHING
+            # Where the network takes one leg for the other for a moment, it is the standing foot that moves.
+            down[run] &= seconds > _MIN_S or self._jolts[run].max() < 2 * _HOP
         if self._floor is None:  # The feet never stood side by side. Depth is a poor guide, but the only one.
             return np.asarray(down | self.further_off)
         # A foot may land a little behind where it stood. It has, if it stays far below its height in a hold.
         raised = self.lift[self.visible & (self.lift > _MIN_LIFT)]
         low = self.lift < min(0.3 * np.percentile(raised, 75), _MAX_TILT) if len(raised) else down
         for run in runs(low & (self._across < _SLIDING_A_SECOND)):
-            if self._figure.seconds(run) > 2 * _STANDING_S:
-                down[run] |= self.lift[run] < np.median(self.lift[run]) + _TOUCHING
+            landed = self.lift[run] < np.median(self.lift[run]) + _TOUCHING
+            if self._figure.seconds(run) > 2 * _STANDING_S and self.is_planted(run, landed):
+                down[run] |= landed
         return np.asarray(down)
 
+    def is_planted(self, run: slice, landed: Mask) -> bool:
+        """A foot in the air never keeps quite still."""
+        place = (self._middles[run, self._free] - self._middles[run, self._standing])[landed]
+        return bool(1.5 * np.median(np.abs(place - np.median(place, axis=0)), axis=0).max() < _PLANTED)
+
+    def _above_usual(self, height: Floats) -> Floats:
+        return np.asarray(height - running_median(self._figure.time_s, height, 1.2))
+
     def hopping(self) -> Mask:
-        foot, hips = (
-            height - running_median(self._figure.time_s, height, 1.2)
-            for height in (self._middles[:, self._standing, 1], self.hips[:, 1])
-        )
-        hopping = np.asarray((foot > _HOP) & (hips > _HOP / 2))
-        speed = np.abs(velocity(self._figure.time_s, foot))
+        hips = self._above_usual(self.hips[:, 1])
+        shoulders = self._above_usual(self._figure.points("shoulder")[..., 1].mean(axis=1))
+        hopping = np.asarray((self._jolts > _HOP) & (np.minimum(hips, shoulders) > 0.7 * _HOP))
+        speed = np.abs(velocity(self._figure.time_s, hips))
         for run in runs(hopping):  # A camera that is held by hand moves the child too, but slowly.
-            hopping[run] = speed[max(run.start - 1, 0) : run.stop + 1].max() > _HOPPING_A_SECOND
+            hopping[run] = speed[max(run.start - 2, 0) : run.stop + 2].max() > _HOPPING_A_SECOND
         return hopping
 
     def swinging(self) -> Mask:
