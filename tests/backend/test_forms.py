@@ -136,6 +136,14 @@ def test_the_editor_says_what_is_wrong(changes, cause, edit, in_force):
     assert in_force("one-foot-left").built_in
 
 
+def test_the_editor_names_the_entry_of_a_list_that_is_wrong(edit):
+    page = edit("htks-1", {"pairs": "head, feet", "phrases-head": "touch your head"})
+    assert list(page.context["editor"].errors.values()) == [
+        ["“feet” isn't one of: head, knees, shoulders, toes."],
+        ["“touch your head” isn't written as it has to be here."],
+    ]
+
+
 def test_a_recording_keeps_its_form_and_a_new_one_gets_the_new(scored, submit, load, read):
     load(OURS)
     assert (read(scored)["task"]["form"], read(scored)["scores"]["total"]) == ("htks-style-1@1", 4)

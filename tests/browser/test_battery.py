@@ -49,7 +49,8 @@ def test_a_lead_edits_downloads_loads_and_goes_back(page, tmp_path):
     expect(in_force).to_contain_text("kinescore's own")
 
 
-def test_a_session_is_marked_corrected_and_scored_again(session_page, tmp_path):
+def test_a_session_is_marked_corrected_and_scored_again(session_page, watch):
+    watch.expects_failed_requests = True  # The warning about the cues comes as a refusal.
     page, session_url = session_page, session_page.url
     battery = region(page, "The battery")
     checks.assert_accessible(page)
@@ -61,10 +62,10 @@ def test_a_session_is_marked_corrected_and_scored_again(session_page, tmp_path):
     button(page, "Save mark").click()
     expect(battery.get_by_role("row", name="Walking on the toes")).to_contain_text("Refused")
 
-    steps.upload(page, "htks-1", clips.at_times(tmp_path, range(0, 4000, 50)), "0.5,head")
+    steps.upload(page, "htks-1", clips.ONE_FOOT.video, "0.5,head")
     steps.open_uploaded(page)
-    button(page, "Set-up").click()
-    button(page, "Change the task").last.click()
+    expect(page.get_by_text("This looks like standing on one foot")).to_be_visible()
+    button(page, "Change the task").click()
     field(page, "Task").select_option(clips.ONE_FOOT.task)
     button(page, "Score as this task").click()
     expect(page.get_by_text("The cues aren't those of that task")).to_be_visible()
@@ -75,8 +76,8 @@ def test_a_session_is_marked_corrected_and_scored_again(session_page, tmp_path):
 
     study_id = steps.stored_recording(page)["study_id"]
     page.goto(f"/studies/{study_id}/forms/{clips.ONE_FOOT.task}/edit/")
-    field(page, "Longest hold: middle band from").fill("0")
-    field(page, "Longest hold: full band from").fill("0")
+    field(page, "Longest hold: middle band from").fill("1")
+    field(page, "Longest hold: full band from").fill("2")
     button(page, "Save and put in force").click()
     link(page, "Score again…").click()
     expect(page.get_by_text("Ratings say what the child did")).to_be_visible()

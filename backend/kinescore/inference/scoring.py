@@ -15,7 +15,8 @@ from kinescore.inference.models import Alignment, Pose
 from kinescore.inference.predictions import store_prediction
 from kinescore.inference.selectors import timing_of
 from kinescore_ml.pose.following import Followed, Hints, follow_child
-from kinescore_ml.views import align, combine, predict_from_both
+from kinescore_ml.predicting import SidePose, predict
+from kinescore_ml.views import align, combine
 
 
 def score_recording(lease: Lease) -> None:
@@ -30,12 +31,10 @@ def score_recording(lease: Lease) -> None:
     # Making an alignment also puts it on its view, where `timing_of` finds it.
     alignments = [_aligned(front, side, followed) for side in sides if side.offset_s is None]
     timing = timing_of(sides[0]) if sides else None
-    if timing and timing.sure:
-        side_pose = followed[sides[0]].pose
-        prediction = predict_from_both(task, cues, front_pose, side_pose, timing.offset_s)
-        followed[front] = followed[front]._replace(pose=combine(front_pose, side_pose, timing.offset_s))
-    else:
-        prediction = task.predict(front_pose, cues)
+    side_pose = SidePose(followed[sides[0]].pose, timing.offset_s) if timing and timing.sure else None
+    prediction = predict(task, front_pose, cues, side=side_pose)
+    if side_pose:
+        followed[front] = followed[front]._replace(pose=combine(front_pose, *side_pose))
 
     with ExitStack() as files:
         names = {
@@ -43,7 +42,7 @@ def score_recording(lease: Lease) -> None:
             for view, child in followed.items()
         }
         unfused = ""
-        if task.closer_look and followed[front].pose is not front_pose:
+        if task.closer_look and side_pose:
             unfused = files.enter_context(lease.storing(front, "unfused.npz", front_pose.save))
         with lease.finishing():
             for alignment in alignments:
@@ -55,7 +54,7 @@ def score_recording(lease: Lease) -> None:
                 prediction=prediction,
                 people=followed[front].people,
                 pose_model=front_pose.made_by,
-                used_side_view=bool(timing and timing.sure),
+                used_side_view=side_pose is not None,
             )
 
 

@@ -14,6 +14,7 @@ from kinescore.protocol.models import FormVersion
 from kinescore.protocol.reading import as_text, label_of, meanings_in, raw_measures
 from kinescore.protocol.selectors import next_version
 from kinescore.protocol.texts import changed, settings_of
+from kinescore_ml.tasks.base import BEAT, Task
 
 _NOT_PLAIN_FIELDS = ("name", "version", "scorer", "side", "bands", "phrases")
 _EDGES = ("middle", "full")
@@ -38,6 +39,10 @@ class ListField(forms.CharField):
         if (item := _item_of(kind)) is not None:
             pieces = re.split(r"\n" if _item_of(item) else r"[,;\n]", text)
             return [self._read(piece.strip(), item) for piece in pieces if piece.strip()]
+        if isinstance(kind, types.LiteralType) and text not in kind.values:
+            raise forms.ValidationError(f"“{text[:60]}” isn't one of: {as_text(kind.values)}.")
+        if isinstance(kind, types.StrType) and kind.pattern and not re.search(kind.pattern, text):
+            raise forms.ValidationError(f"“{text[:60]}” isn't written as it has to be here.")
         if isinstance(kind, types.IntType):
             return forms.IntegerField().clean(text)
         return forms.FloatField().clean(text) if isinstance(kind, types.FloatType) else text
@@ -78,18 +83,20 @@ class FormEditor(forms.Form):
         super().__init__(data, initial=settings | ({"name": suggested} if base.built_in else {}))
 
         meanings = meanings_in(type(task.form))
-        unused = ("items",) if task.form.order else () if task.cues else ("order", "cue_every_s")
         declared = cast(types.StructType, types.type_info(type(task.form)))
-        self._settings = [at for at in declared.fields if at.name not in (*_NOT_PLAIN_FIELDS, *unused)]
+        kinds = {at.name: at.type for at in declared.fields}
+        left_out = {*_NOT_PLAIN_FIELDS, *_of_no_use_to(task)}
+        self._settings = [at for at in declared.fields if at.name not in left_out]
         for setting in self._settings:
             self.fields[setting.name] = _field_for(setting, meanings.get(setting.name, ""))
+        self.fields["instructions"].help_text = "If you change a tempo or a number below, change it here too."
         if "order" in self.fields:
             self.fields["order"].help_text += f" The cues are: {', '.join(task.cues)}."
         for cue in task.spoken:
             self.fields[f"phrases-{cue}"] = ListField(
-                types.VarTupleType(types.StrType()),
+                cast(types.DictType, kinds["phrases"]).value_type,
                 label=f"How “{cue}” is said",
-                help_text="With a star before the deciding word. Put commas between several ways.",
+                help_text="In lower case, with a star before the deciding word. Commas part several ways.",
                 required=False,
                 initial=settings["phrases"].get(cue),
             )
@@ -141,6 +148,18 @@ class FormEditor(forms.Form):
         return changed(base.text, after | {"name": name, "version": next_version(base.study, name)})
 
 
+def _of_no_use_to(task: Task) -> Iterator[str]:
+    form = task.form
+    if form.order:
+        yield "items"
+    elif task.cues in ((), (BEAT,)):
+        yield "order"
+    if not (task.cues or form.beats_a_minute):
+        yield "beats_a_minute"
+    if not task.cues or (form.beats_a_minute and not form.cue_every_s):
+        yield "cue_every_s"
+
+
 def _item_of(kind: types.Type) -> types.Type | None:
     """What a list holds, if this is a list."""
     if isinstance(kind, types.TupleType):
@@ -167,7 +186,7 @@ def _field_for(setting: types.Field, meaning: str) -> forms.Field:
     }
     match kind:
         case types.BoolType():
-            return forms.BooleanField(**options | {"required": False})
+            return forms.BooleanField(label=options["label"], help_text=meaning, required=False)
         case types.IntType():
             return forms.IntegerField(min_value=kind.ge, max_value=kind.le, **options)
         case types.FloatType():
@@ -178,7 +197,7 @@ def _field_for(setting: types.Field, meaning: str) -> forms.Field:
             choices = [("", "None")] * optional + [(name, label_of(name)) for name in values]
             return forms.TypedChoiceField(choices=choices, coerce=values.get, empty_value=None, **options)
         case types.StrType():
-            widget = forms.Textarea({"rows": 3}) if (kind.max_length or 0) > 200 else None
+            widget = forms.Textarea({"rows": 6}) if (kind.max_length or 0) > 200 else None
             options |= {"required": bool(kind.min_length), "empty_value": None if optional else ""}
             return forms.CharField(max_length=kind.max_length, widget=widget, **options)
     options["required"] = setting.required

@@ -11,7 +11,7 @@ const OUTLINE = "#0f172a";
 const FOLLOWED = "#0b62b8";
 const BALL = "#d9f99d";
 const BALL_PX = 20;
-const FINE = 0.5;
+const FINE = 0.7;
 const TAG_PX = 48;
 const LABELS: Record<string, string> = { left_elbow: "L", right_elbow: "R", left_knee: "L", right_knee: "R" };
 

@@ -18,6 +18,7 @@ const ABSENCES: Record<Recording["missing"], string> = {
 export function scoresCard(store: Store): TemplateResult {
   const { recording, segments, outbox } = store;
   const [main, ...others] = recording.task.measures;
+  const bandsFirst = others.toSorted((one, other) => other.words.length - one.words.length);
   const anyScore = Object.values(recording.scores).some((value) => value !== null);
   const doubtful = segments.filter(isDoubtful).length;
   const acceptable =
@@ -34,7 +35,7 @@ export function scoresCard(store: Store): TemplateResult {
           ${acceptable ? html`<button class="btn btn-sm" @click=${() => store.acceptAll()}>Accept all</button>` : nothing}
         </div>
         <dl class="other-scores">
-          ${(anyScore ? others : []).map(
+          ${(anyScore ? bandsFirst : []).map(
             (measure) =>
               html`<div>
                 <dt>${labelOf(measure)}</dt>
