@@ -53,7 +53,9 @@ class Looks:
     def likeness(self, image: Image) -> Floats:
         """[H, W] Near 1 on a patch of the ball's size and colour, and 0 in a wider field of that colour."""
         red, green, blue = cv2.split(cv2.LUT(image, _LEVEL_OF))
-        shares = self.shares.take((red.astype(np.int32) * _LEVELS + green) * _LEVELS + blue)
+        shares = self.shares.take(
+            np.asarray((red.astype(np.int32) * _LEVELS + green) * _LEVELS + blue, np.int32)
+        )
         inner, outer = (2 * round(reach * self.radius_px) + 1 for reach in (0.7, 2.2))
         within = cv2.blur(shares, (inner, inner))
         return np.asarray(cv2.addWeighted(within, 1.2, cv2.blur(shares, (outer, outer)), -1.2, 0))
@@ -86,8 +88,8 @@ def _round_patches(
     margin = round(2 * _RADII_PX[-1])
     width = image.shape[1] + 2 * margin
     spots = (places + margin) @ [1, width]
-    smooth = cv2.copyMakeBorder(cv2.GaussianBlur(colours, (3, 3), 0.6), *[margin] * 4, cv2.BORDER_REPLICATE)
-    smooth = smooth.reshape(-1, 3)
+    blurred = cv2.GaussianBlur(colours, (3, 3), 0.6)
+    smooth = cv2.copyMakeBorder(blurred, margin, margin, margin, margin, cv2.BORDER_REPLICATE).reshape(-1, 3)
     contrasts, middles = [], []
     for radius_px in _RADII_PX:
         inside, outside = (
@@ -168,7 +170,7 @@ def _learnt(images: Sequence[Image], places: Floats, radius_px: float) -> Looks:
 
 def _counted(pixels: Image) -> Floats:
     """[R, G, B] How many of the pixels [N, 3] have each colour, or nearly."""
-    counts = np.asarray(cv2.calcHist([pixels[None]], [0, 1, 2], None, _BINS, _RANGES))
+    counts = np.asarray(cv2.calcHist([pixels[None]], [0, 1, 2], None, _BINS, _RANGES), np.float32)
     for axis in range(3):
         along = np.moveaxis(counts, axis, 0)
         spread = along / 4

@@ -1,6 +1,5 @@
 """What the hands and the ball do, before it is called a pass or a raise. Lengths are in body heights."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +10,9 @@ from kinescore_ml.tasks.signals import bridged, filled_in, runs, turning_points
 from kinescore_ml.tasks.swells import Swell, averaged, swells
 from kinescore_ml.types import Floats, Mask
 
+FLIGHT_S = 0.7
+"""The longest that a ball is between the hands."""
+
 _SMOOTH_S = 0.11
 _STIR = 0.028
 """The least movement that is looked at."""
@@ -18,8 +20,6 @@ _MOST_TURNED = 0.7
 _IN_HAND = 0.12
 _CLEARLY_NEARER = 0.06
 _SETTLED_S = 0.08
-_FLIGHT_S = 0.7
-_FOLLOWS_S = 0.3
 _ARM = 0.3
 _FALLEN = 0.14
 _FETCHED_S = 1.8
@@ -30,29 +30,6 @@ class Handover(NamedTuple):
     """When the ball was last seen in one hand."""
     arrived_s: float
     """When it was first seen in the other."""
-
-
-@dataclass
-class Bout:
-    """Things that happened together, and so make one movement at most."""
-
-    lifts: dict[int, Swell] = field(default_factory=dict)
-    """By hand: 0 is the left."""
-    ball_lift: Swell | None = None
-    closing: Swell | None = None
-    """Of the gap between the hands, from side to side."""
-    handover: Handover | None = None
-
-    @property
-    def lift(self) -> Swell | None:
-        return max(self.lifts.values(), default=self.ball_lift)
-
-    @property
-    def span_s(self) -> tuple[float, float]:
-        """From halfway out to halfway back."""
-        spans_s = [swell.halfway_s for swell in (self.lift, self.closing) if swell]
-        starts_s, ends_s = zip(*(spans_s or [self.handover or ()]), strict=True)
-        return min(starts_s), max(ends_s)
 
 
 class Handling:
@@ -118,61 +95,16 @@ class Handling:
     def losses_s(self) -> list[tuple[float, float]]:
         """When the ball fell past both hands, or else the child went after it; and how long that can take."""
         fallen = self.ball[:, 1] < self.hands[..., 1].min(axis=1) - _FALLEN
-        falls = [(run.start, _FLIGHT_S) for run in runs(bridged(self.time_s, fallen, 1.0))]
+        falls = [(run.start, FLIGHT_S) for run in runs(bridged(self.time_s, fallen, 1.0))]
         fetches = [(run.start, _FETCHED_S) for run in runs(self.stooping) if not self.ball_seen[run.start]]
         return [(float(self.time_s[frame]), within_s) for frame, within_s in falls + fetches]
 
     def closings(self) -> list[Swell]:
-        return self._swells(-self.gap)
+        return swells(self.time_s, -self.gap, _STIR)
 
-    def bouts(self) -> list[Bout]:
-        """In order of time."""
-        bouts: list[Bout] = []
-        lifts = [(lift, hand) for hand in (0, 1) for lift in self._swells(self.hands[:, hand, 1])]
-        for lift, hand in sorted(lifts, reverse=True):
-            _joined(bouts, lift.halfway_s).lifts.setdefault(hand, lift)
-        for closing in sorted(self.closings(), reverse=True):
-            bout = _leading_to(bouts, float(self.time_s[closing.top]), [at for at in bouts if at.closing])
-            bout = bout or _joined(bouts, closing.halfway_s)
-            bout.closing = bout.closing or closing
-        for handover in self.handovers:
-            self._place(handover, bouts)
-        for lift in sorted(self._swells(filled_in(self.time_s, self.ball[:, 1])), reverse=True):
-            if self.ball_seen[self.figure.frames(*lift.halfway_s)].sum() > 1:
-                bout = _joined(bouts, lift.halfway_s)
-                bout.ball_lift = bout.ball_lift or lift
-        return sorted(bouts, key=lambda bout: bout.span_s)
+    def lifts(self, hand: int) -> list[Swell]:
+        return swells(self.time_s, self.hands[:, hand, 1], _STIR)
 
-    def _swells(self, values: Floats) -> list[Swell]:
-        return swells(self.time_s, values, _STIR)
-
-    def _place(self, handover: Handover, bouts: list[Bout]) -> None:
-        if handover.arrived_s - handover.left_s < _FLIGHT_S:
-            bout = _leading_to(bouts, sum(handover) / 2, [at for at in bouts if at.handover])
-            if bout:
-                bout.handover = handover
-                return
-        elif any(bout.span_s[0] < handover.arrived_s and bout.span_s[1] > handover.left_s for bout in bouts):
-            return  # It was hidden meanwhile, so the hands must say when it crossed.
-        bouts.append(Bout(handover=handover))
-
-
-def _joined(bouts: list[Bout], span_s: tuple[float, float]) -> Bout:
-    """The bout that shares most of this time, or most of its own. A new one is added if there is none."""
-    for bout in bouts:
-        start_s, end_s = bout.span_s
-        shared_s = min(end_s, span_s[1]) - max(start_s, span_s[0])
-        if shared_s > 0.5 * min(end_s - start_s, span_s[1] - span_s[0]):
-            return bout
-    bouts.append(Bout())
-    return bouts[-1]
-
-
-def _leading_to(bouts: list[Bout], moment_s: float, taken: list[Bout]) -> Bout | None:
-    """The largest bout that is under way at this moment or, failing that, has only just ended."""
-    for slack_s in (0.05, _FOLLOWS_S):
-        for bout in bouts:
-            start_s, end_s = bout.span_s
-            if start_s - slack_s / 3 < moment_s < end_s + slack_s and bout not in taken:
-                return bout
-    return None
+    def ball_lifts(self) -> list[Swell]:
+        lifts = swells(self.time_s, filled_in(self.time_s, self.ball[:, 1]), _STIR)
+        return [lift for lift in lifts if self.ball_seen[self.figure.frames(*lift.halfway_s)].sum() > 1]

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kinescore_ml.tasks.ball_handling import Bout, Handling
+from kinescore_ml.tasks.ball_bouts import Bout, bouts_of
+from kinescore_ml.tasks.ball_handling import Handling
 from kinescore_ml.tasks.stances import SIDES
 from kinescore_ml.types import Floats
 
@@ -51,7 +52,7 @@ class Move:
 
 def moves_of(handling: Handling, *, raises: bool = True) -> list[Move]:
     """In order of time. Where a task never asks for `raises`, it takes more to call something one."""
-    bouts = [bout for bout in handling.bouts() if not _stoops(handling, bout)]
+    bouts = [bout for bout in bouts_of(handling) if not _stoops(handling, bout)]
     if not bouts:
         return []
     least = (
@@ -70,7 +71,11 @@ def moves_of(handling: Handling, *, raises: bool = True) -> list[Move]:
     for bout, of_bout in zip(bouts, chances, strict=True):
         if subtle and bout.lifts and bout.closing:
             of_bout += _MAY_BE_A_TOSS * (np.array([[0.5], [0], [0]]) - of_bout)
-    moves = [_move(handling, bout, of_bout) for bout, of_bout in zip(bouts, chances, strict=True)]
+    return _with_drops(handling, [_move(handling, *judged) for judged in zip(bouts, chances, strict=True)])
+
+
+def _with_drops(handling: Handling, moves: list[Move]) -> list[Move]:
+    """A lost ball is put down to the move just before."""
     for lost_s, within_s in handling.losses_s():
         before = [n for n, move in enumerate(moves) if move.kind != HOLD and move.start_s < lost_s]
         if before and lost_s - moves[before[-1]].second_part_s[1] < within_s:
@@ -97,33 +102,34 @@ def _crossing_s(handling: Handling, bout: Bout) -> float:
 
 def _weights(handling: Handling, bout: Bout, least_lift: float, least_closing: float) -> Floats:
     """[kind, hand that had the ball] How well each would explain this bout, taken alone."""
-
-    def over(size: Floats | float, least: float) -> Floats:
-        return np.asarray(np.clip(12 * (size / least - 1), -_BY_HANDS, _BY_HANDS))
-
+    frames, watched = handling.figure.frames(*bout.span_s), _ball_watched(handling, bout)
     lifts = np.array([bout.lifts[hand].size if hand in bout.lifts else 0 for hand in (0, 1)])
-    raised = over(lifts, least_lift)
-    if _ball_watched(handling, bout):
-        raised = np.full(2, over(bout.ball_lift.size if bout.ball_lift else 0, least_lift)) + raised / 4
-    closing = bout.closing.size if bout.closing else 0
-    left = max(handling.gap[bout.closing.top], 0) if bout.closing else 1
-    # A raise takes one hand, so it counts for a pass if the other comes to meet it.
-    across = float(
-        np.clip((closing / (closing + left) - _MET) / 0.08, -4.5, 3) + min(lifts.min() / 0.03, 1.5)
+    raised = _over(lifts, least_lift)
+    if watched:
+        raised = _over(bout.ball_lift.size if bout.ball_lift else 0, least_lift) + raised / 4
+
+    # A raise takes one hand, so it counts for a pass if the other comes to meet it, or rises too.
+    closing, left = (bout.closing.size, max(handling.gap[bout.closing.top], 0)) if bout.closing else (0, 1)
+    meets = np.clip((closing / (closing + left) - _MET) / 0.08, -4.5, 3) + min(lifts.min() / 0.03, 1.5)
+    for_pass, for_raise = max(meets, 0), max(-meets, 0)
+    by_closing = _over(closing, least_closing) - for_raise * max(raised.max(), 0) / _BY_HANDS
+    # The hand that gives is the one that rises more.
+    passed = max(raised.max() - for_raise, by_closing) - ((lifts[::-1] - lifts - 0.01) / 0.02).clip(
+        0, _BY_HANDS
     )
-    lifted = max(raised.max(), 0) / _BY_HANDS
-    passed = max(raised.max() + min(across, 0), over(closing, least_closing) + lifted * min(across, 0))
-    passed -= ((lifts[::-1] - lifts - 0.01) / 0.02).clip(0, _BY_HANDS)
-    frames = handling.figure.frames(*bout.span_s)
-    passed = (
-        np.maximum(passed, 0)
-        if bout.handover
-        else passed - _out_of_reach(handling, frames, flicked=bool(bout.lifts))
-    )
+    if bout.handover:
+        passed = passed.clip(0)
+    else:
+        passed -= _out_of_reach(handling, frames, flicked=bool(bout.lifts))
+
     if len(bout.lifts) > 1 and handling.gap[frames].max(initial=0) > 2 * _WIDEST:  # Arms that are spread.
         raised = np.minimum(raised, -1)
-    idle = raised[::-1] - _IDLE_HAND - max(across, 0) if not _ball_watched(handling, bout) else np.zeros(2)
-    return np.array([passed, raised - max(across, 0), np.maximum(idle, 0)])
+    idle = np.zeros(2) if watched else (raised[::-1] - for_pass - _IDLE_HAND).clip(0)
+    return np.array([passed, raised - for_pass, idle])
+
+
+def _over(size: Floats | float, least: float) -> Floats:
+    return np.asarray(np.clip(12 * (size / least - 1), -_BY_HANDS, _BY_HANDS))
 
 
 def _out_of_reach(handling: Handling, frames: slice, *, flicked: bool) -> float:

@@ -20,7 +20,8 @@ def perform(task: Task, child: Child, rng: np.random.Generator) -> Act:
     cues = task.cues_from(rng.uniform(1, 2))
     duration_s = cues[-1].time_s + 2 * beat_s + rng.uniform(0.6, 1.5)
     within_s = getattr(task.form, "on_beat_within") * beat_s  # noqa: B009  # The scorer's own setting.
-    lands_on_beat, free_s, fetching, truth = rng.random() < 0.3, 0.0, 0, []
+    lands_on_beat, free_s, fetching = rng.random() < 0.3, 0.0, 0
+    truth: list[Observation] = []
     for item in items_of(cues, duration_s):
         done, qualities = str(task.expected(item.cue)), set()
         if rng.random() < child.error_rate:
