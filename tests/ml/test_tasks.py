@@ -30,8 +30,7 @@ def without(pose, frames=slice(None), joints=slice(None)):
 
 
 def only(pose, frames):
-    arrays = {name: getattr(pose, name)[frames] for name in ("time_s", *PER_FRAME)}
-    return replace(pose, **arrays, duration_s=arrays["time_s"][-1] + 0.03, ball_xy=None)
+    return pose.on_frames(pose.time_s[frames], pose.time_s[frames][-1] + 0.03, lambda rows: rows[frames])
 
 
 @pytest.fixture(scope="module", params=ONE_A_SCORER)

@@ -16,6 +16,7 @@ from kinescore_ml.wording import clock
 _CAMERA_HEIGHT = 0.75
 """As a share of the nearest person's height. It places the horizon, and so tells small from far away."""
 _SMALLER = 0.85
+_AS_TALL = 0.93
 _CLEAR_LEAD = 1.0
 _MAX_TOGETHER_S = 0.5
 
@@ -56,9 +57,9 @@ def choose_child(scene: Scene, performance: Performance) -> Choice:
     rivals = [other for other in others if other not in followed]
 
     def smaller(rival: int) -> bool:
-        """On the floor; or else in the picture, unless far off or clearly the taller on the floor."""
+        """On the floor; or else in the picture, unless far off or as tall on the floor."""
         on_the_floor, in_picture = heights[rival] / heights[child], people[rival].size / people[child].size
-        return bool(on_the_floor < _SMALLER or (0.6 < in_picture < 0.9 and on_the_floor < 1 / _SMALLER))
+        return bool(on_the_floor < _SMALLER or (0.6 < in_picture < 0.9 and on_the_floor < _AS_TALL))
 
     doubt = None
     if any(merit[child] - merit[rival] < _CLEAR_LEAD for rival in rivals):

@@ -3,7 +3,8 @@
 import math
 import zipfile
 import zlib
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any, Literal, Self, cast, get_args
@@ -87,6 +88,18 @@ class PoseSequence:
     def has_hands(self) -> bool:
         """Whether there are columns for the hands, seen or not."""
         return len(self.joints) > len(JOINTS)
+
+    def on_frames(self, time_s: Floats, duration_s: float, rows: Callable[[Floats], Floats]) -> Self:
+        """With other frames. `rows` makes theirs from each array that has a row for every frame."""
+        return replace(
+            self,
+            time_s=time_s,
+            duration_s=duration_s,
+            image_xy=rows(self.image_xy),
+            xyz_m=rows(self.xyz_m),
+            confidence=rows(self.confidence),
+            ball_xy=None if self.ball_xy is None else rows(self.ball_xy),
+        )
 
     def save(self, file: IO[bytes]) -> None:
         np.savez(

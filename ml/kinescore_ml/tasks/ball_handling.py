@@ -49,8 +49,8 @@ class Handling:
         self.ball = np.full((len(self.time_s), 2), np.nan)
         """[T, 2] NaN throughout unless it changes hands: a watch or a glove would outvote the hands."""
         ball_xy = figure.pose.ball_xy
-        # A pose that was turned, or put on another clock, has a ball from another picture.
-        if ball_xy is not None and figure.pose.depth != "measured" and len(ball_xy) == len(self.time_s):
+        # A pose that was turned has a ball from another picture.
+        if ball_xy is not None and figure.pose.depth != "measured":
             self.ball = (figure.placed(ball_xy[:, None]) - trunk)[:, 0]
         self.leftness_s = self._leftness_s()
         """[T] For how much longer the ball has been seen in the left hand than in the right, so far."""

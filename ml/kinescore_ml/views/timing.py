@@ -1,7 +1,6 @@
 """A side view's pose, moved onto the front view's clock."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -27,14 +26,7 @@ def at_frames_of(front: PoseSequence, side: PoseSequence, offset_s: float) -> Po
     def between(values: Floats) -> Floats:
         return np.asarray(values[before] + ((values[after] - values[before]).T * share).T)
 
-    return replace(
-        side,
-        time_s=front.time_s,
-        duration_s=front.duration_s,
-        image_xy=between(side.image_xy),
-        xyz_m=between(side.xyz_m),
-        confidence=between(side.confidence),
-    )
+    return side.on_frames(front.time_s, front.duration_s, between)
 
 
 def on_clock_of(front: PoseSequence, side: PoseSequence, offset_s: float) -> PoseSequence | None:
@@ -56,14 +48,7 @@ def on_clock_of(front: PoseSequence, side: PoseSequence, offset_s: float) -> Pos
         widths = [(len(early_s), len(late_s))] + [(0, 0)] * (values.ndim - 1)
         return np.pad(values[kept], widths, constant_values=np.nan)
 
-    return replace(
-        side,
-        time_s=np.concatenate([early_s, time_s, late_s]),
-        duration_s=max(end_s, front.duration_s),
-        image_xy=padded(side.image_xy),
-        xyz_m=padded(side.xyz_m),
-        confidence=padded(side.confidence),
-    )
+    return side.on_frames(np.concatenate([early_s, time_s, late_s]), max(end_s, front.duration_s), padded)
 
 
 def _checked(offset_s: float) -> float:
