@@ -30,23 +30,27 @@ def repair_sides(track: Track) -> Track:
 
 
 def _swapped(track: Track, joints: list[int], cost_of_a_second: float) -> Mask:
-    """[N] The looks in which to swap these joints so that they move most smoothly (Viterbi's algorithm).
+    apart = track.joints[:, joints[::2], IMAGE] - track.joints[:, joints[1::2], IMAGE]
+    return out_of_turn(track.time_s, apart / track.size[:, None, None], cost_of_a_second)
 
-    Smoothness goes by three looks and not two, since legs seen from the side really do change places.
+
+def out_of_turn(time_s: Floats, apart: Floats, cost_of_a_second: float) -> Mask:
+    """[N] The looks in which to swap some joints so that they move most smoothly (Viterbi's algorithm).
+
+    `apart` [N, pairs, 2] leads from each right joint to the left one, in body heights. Smoothness goes by
+    three looks and not two, since legs seen from the side really do change places.
     """
-    count = len(track.time_s)
+    count = len(time_s)
     if count < 3:
         return np.zeros(count, bool)
-    apart = track.joints[:, joints[::2], IMAGE] - track.joints[:, joints[1::2], IMAGE]
-    apart /= track.size[:, None, None]
-    bends = _bends(track.time_s, apart)
+    bends = _bends(time_s, apart)
     if (bends[:, 0, 0] < bends.reshape(-1, 4).min(axis=1) + _COST_OF_A_SWITCH).all():
         return np.zeros(count, bool)
 
     # A state is whether the last two looks are swapped. Only the changes between looks decide a bend.
     before, middle, after = np.indices((2, 2, 2))
     steps = bends[:, before ^ middle, middle ^ after] + _COST_OF_A_SWITCH * (middle ^ after)
-    swapped = np.diff(track.time_s)[1:] * (np.linalg.norm(apart[2:], axis=2).mean(axis=1) + 0.02)
+    swapped = np.diff(time_s)[1:] * (np.linalg.norm(apart[2:], axis=2).mean(axis=1) + 0.02)
     steps += cost_of_a_second * swapped[:, None, None, None] * after
     total = np.array([[0, _COST_OF_A_SWITCH], [_COST_OF_A_SWITCH, 0.01]])
     came_from = np.empty((count - 2, 2, 2), np.int8)

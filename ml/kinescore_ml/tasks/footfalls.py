@@ -1,151 +1,123 @@
-"""Forward steps: where a foot has come down ahead of the other. All lengths are in body heights.
+"""Forward steps: the strides in which a foot comes down ahead of the other. Lengths are in body heights."""
 
-The feet are furthest apart once in each step, whichever is called left, so those moments are the candidates.
-"""
-
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
+from statistics import median
 
 import numpy as np
 
-from kinescore_ml.tasks.floor import LOOKING_DOWN, Floor, averaged
-from kinescore_ml.tasks.signals import sureness, turning_points
-from kinescore_ml.types import Floats
+from kinescore_ml.tasks.floor import LOOKING_DOWN, Floor
+from kinescore_ml.tasks.signals import sureness
+from kinescore_ml.tasks.strides import MAX_STEP_S, Stride, strides
 
-_MIN_SWING = 0.06
-_MIN_LEAD = 0.085
-"""About half a foot. A foot that lands less far ahead has closed up, or stepped aside."""
+_MIN_LEAD = 0.03
+_MIN_LEAD_AT_AN_END = 0.075
+"""About half a foot. A first or last foot that lands less far ahead is turning, or closing up."""
+_MIN_SHARE_AT_AN_END = 0.37
+"""The same, of the usual lead."""
 _MIN_ADVANCE = 0.05
-_MAX_LIFT = 0.075
-_LANDED = 0.045
-"""The share of its swing that a foot has still to go, as the other rolls off, when it touches down."""
-_STEADY = 0.025
-_MIN_STEP_S = 0.2
-_MAX_STEP_S = 3.0
-_A_STRIDE = 0.22
-_STRIDES_IN_A_ROW = 4
+_CLEAR = 0.04
+_MAX_LIFT = 0.095
+_MIN_STEP_S = 0.24
+_AT_REST_S = 0.1
+_WITHIN_60_DEG = 0.5
+_A_FULL_SWING = 0.22
+_IN_A_ROW = 4
+_UNSURE = 0.7
 
 
 @dataclass(frozen=True)
-class Footfall:
-    passed_s: float
-    """When the foot was half-way through its swing."""
-    landed_s: float
-    until_s: float
-    """When the next swing is half-way through, or the feet have stood for as long as a step takes."""
-    frames: slice
-    """In which both feet stand where this step put them."""
-    foot: int
-    """The column of the foot that landed, in those frames."""
-    place: complex
-    heading: complex
-    reach: complex
-    """From the other foot to this one: ahead + i × aside."""
+class Footfall(Stride):
     confidence: float
-    follows: bool = False
-    """The step before was the last thing that the feet did."""
-    travels: bool = True
+    travels: bool
     """The child moves through the picture, which a camera that follows doesn't show."""
+    onwards: complex | None = None
+    """From where the step before landed, as `reach` is measured. None after a turn or a long wait."""
 
 
 def footfalls(floor: Floor) -> list[Footfall]:
-    apart = _apart(floor)
-    turns = turning_points(apart, _MIN_SWING)
-    stands = [_stand(floor, apart, turns, n) for n in range(len(turns))]
     found: dict[int, Footfall] = {}
     last = None
-    for n in range(1, len(turns)):
-        stand, swing = stands[n], abs(apart[turns[n]] - apart[turns[n - 1]])
-        if not _has_landed_ahead(floor, stand):
+    for n, (before, stride) in enumerate(pairwise(strides(floor))):
+        if not _has_landed_ahead(floor, stride) or (last and stride.landed_s - last.landed_s < _MIN_STEP_S):
             continue
-        advance, carried = _advance(floor, stands[n - 1], stand)
-        moved_on = (
-            last is None
-            or abs((stand.place - last.place).real * floor.side_on[turns[n]])
-            + abs((stand.place - last.place).imag * stand.heading.imag)
-            > _MIN_ADVANCE
-        )
-        if last and stand.landed_s - last.landed_s < _MIN_STEP_S:
-            continue
-        if min(advance, carried) > _MIN_ADVANCE and moved_on:
-            margin = min(stand.reach.real - _MIN_LEAD, advance - _MIN_ADVANCE, carried - _MIN_ADVANCE) / 0.05
-            found[n] = last = replace(stand, confidence=sureness(margin))
-        elif swing > _A_STRIDE and abs(carried) < swing / 4 and floor.side_on[turns[n]] > 0.7:
-            found[n] = replace(stand, confidence=0.7, travels=False)
-    return _linked(found)
+        carried = _carried(floor, before, stride)
+        advance = min(_onwards(before, stride).real, carried, abs(_onwards(last, stride).real) if last else 1)
+        if advance > _MIN_ADVANCE:
+            confidence = sureness((advance - _MIN_ADVANCE) / _CLEAR)
+            found[n] = last = Footfall(**vars(stride), confidence=confidence, travels=True)
+        elif _strides_in_place(floor, stride, carried):
+            found[n] = Footfall(**vars(stride), confidence=_UNSURE, travels=False)
 
-
-def _apart(floor: Floor) -> Floats:
-    """[T] How far one foot is ahead of the other, by height in the picture only where nothing else shows it."""
-    between = floor.feet[:, 0] - floor.feet[:, 1]
-    depth = 1 if floor.measured else np.interp(floor.side_on, (0.3, 0.5), (0.7, 0))
-    ahead = between.real * floor.facing.real + depth * between.imag * floor.facing.imag
-    return averaged(floor.time_s, ahead / np.maximum(floor.side_on, np.minimum(depth + 0.5, 1)), 0.07)
-
-
-def _stand(floor: Floor, apart: Floats, turns: list[int], n: int) -> Footfall:
-    """How the feet stand at one turning point, be it a step or not."""
-    time_s, at = floor.time_s, turns[n]
-    start, stop = turns[n - 1] if n else 0, turns[n + 1] if n + 1 < len(turns) else len(apart) - 1
-    short = np.abs(apart[start : stop + 1] - apart[at])
-    steady = start + np.flatnonzero(short <= _STEADY)
-    frames = slice(int(steady[0]), int(steady[-1]) + 1)
-    short = np.abs(apart[start : stop + 1] - np.median(apart[steady]))
-    coming = np.minimum.accumulate(short[: at - start + 1])[::-1]
-    passed_s, landed_s = np.interp([short[0] / 2, _LANDED * short[0]], coming, time_s[start : at + 1][::-1])
-    landed_s = min(landed_s, time_s[min(frames.start + 1 + (at - frames.start) // 2, at)])
-    leaves = np.flatnonzero(short[at - start :] > max(short[-1] / 2, _MIN_SWING))
-    until_s = time_s[at + leaves[0]] if len(leaves) else floor.figure.pose.duration_s
-
-    steady = steady[time_s[steady] <= landed_s + _MAX_STEP_S] if n else steady[-5:]
-    steady = steady if len(steady) else np.array([at])
-    heading = complex(floor.facing[steady[len(steady) // 2]])
-    feet = np.median(floor.feet[steady].real, axis=0) + 1j * np.median(floor.feet[steady].imag, axis=0)
-    foot = int(np.argmax((feet / heading).real))
-    return Footfall(
-        passed_s=float(min(passed_s, landed_s)),
-        landed_s=float(landed_s),
-        until_s=float(max(min(until_s, landed_s + _MAX_STEP_S / 2), landed_s)),
-        frames=slice(int(steady[0]), int(steady[-1]) + 1),
-        foot=foot,
-        place=complex(feet[foot]),
-        heading=heading,
-        reach=complex((feet[foot] - feet[1 - foot]) / heading),
-        confidence=0,
-    )
-
-
-def _has_landed_ahead(floor: Floor, stand: Footfall) -> bool:
-    frames = stand.frames
-    if floor.measured:
-        lift = np.ptp(floor.heights[frames], axis=1).min()
-    else:
-        lift = abs(stand.reach.imag * stand.heading.real) * LOOKING_DOWN
-    in_mid_swing = frames.stop == len(floor.time_s) and floor.figure.seconds(frames) < 0.1
-    seen = floor.in_view[frames, stand.foot].any()
-    return bool(stand.reach.real > _MIN_LEAD and lift < _MAX_LIFT and seen and not in_mid_swing)
-
-
-def _advance(floor: Floor, before: Footfall, stand: Footfall) -> tuple[float, float]:
-    """How far forwards the leading foot's place has come, and how far the body has."""
-    start, stop = np.searchsorted(floor.time_s, [before.landed_s, stand.until_s]).clip(0, len(floor.body) - 1)
-    start = max(start, np.searchsorted(floor.time_s, stand.landed_s - _MAX_STEP_S))
-    advance = ((stand.place - before.place) / stand.heading).real
-    return advance, float(((floor.body[stop] - floor.body[start]) / stand.heading).real)
-
-
-def _linked(found: dict[int, Footfall]) -> list[Footfall]:
-    """From steps by the number of their turning point. Strides that go nowhere count only in a row."""
     steps: list[Footfall] = []
     for _, numbered in groupby(enumerate(found), lambda pair: pair[1] - pair[0]):
         row = [found[n] for _, n in numbered]
-        if sum(not step.travels for step in row) < _STRIDES_IN_A_ROW:
-            row = [step for step in row if step.travels]
-        for step in row:
-            follows = bool(steps) and _follows(steps[-1], step)
-            steps.append(replace(step, follows=follows))
-    return steps
+        followed = sum(not step.travels for step in row) >= _IN_A_ROW
+        steps += [step for step in row if step.travels or followed]
+    return [step for length in _lengths(steps) for step in _linked(_without_closing(length))]
 
 
-def _follows(before: Footfall, step: Footfall) -> bool:
-    return step.landed_s - before.landed_s < _MAX_STEP_S and (step.heading / before.heading).real > 0.5
+def _has_landed_ahead(floor: Floor, stride: Stride) -> bool:
+    frames = stride.frames
+    if floor.measured:
+        lift = np.ptp(floor.heights[frames], axis=1).min()
+    else:
+        lift = abs(stride.reach.imag * stride.heading.real) * LOOKING_DOWN
+    return bool(
+        stride.lead > _MIN_LEAD
+        and (floor.facing[frames.start] / stride.heading).real > _WITHIN_60_DEG
+        and floor.in_view[frames, stride.foot].any()
+        and (lift < _MAX_LIFT or not floor.in_view[frames].all())
+        and stride.until_s - stride.landed_s > _AT_REST_S
+    )
+
+
+def _onwards(before: Stride, stride: Stride) -> complex:
+    return (stride.place - before.place) / stride.heading
+
+
+def _carried(floor: Floor, before: Stride, stride: Stride) -> float:
+    """How far forwards the body goes with this stride."""
+    start_s = max(before.landed_s, stride.landed_s - MAX_STEP_S)
+    start, stop = np.searchsorted(floor.time_s, [start_s, stride.until_s]).clip(0, len(floor.time_s) - 1)
+    return float(((floor.body[stop] - floor.body[start]) / stride.heading).real)
+
+
+def _strides_in_place(floor: Floor, stride: Stride, carried: float) -> bool:
+    """As on a treadmill, or before a camera that follows. Marching doesn't set the feet down so far apart."""
+    wide = stride.swing > _A_FULL_SWING and stride.lead > _A_FULL_SWING / 2
+    return bool(wide and floor.side_on[stride.frames.start] > 0.7 and abs(carried) < stride.swing / 4)
+
+
+def _lengths(steps: Sequence[Footfall]) -> list[list[Footfall]]:
+    """The steps, split wherever the child turns or waits."""
+    lengths = [[step] for step in steps[:1]]
+    for before, step in pairwise(steps):
+        straight_on = (step.heading / before.heading).real > _WITHIN_60_DEG
+        if not straight_on or step.landed_s - before.landed_s > MAX_STEP_S:
+            lengths.append([])
+        lengths[-1].append(step)
+    return lengths
+
+
+def _without_closing(length: Sequence[Footfall]) -> list[Footfall]:
+    least = max(_MIN_LEAD_AT_AN_END, _MIN_SHARE_AT_AN_END * median(step.lead for step in length))
+    full = [n for n, step in enumerate(length) if step.lead > least]
+    kept = list(length[full[0] : full[-1] + 1]) if full else []
+    for n, step in enumerate(kept):
+        margin = (step.lead - (least if n in (0, len(kept) - 1) else _MIN_LEAD)) / _CLEAR
+        kept[n] = replace(step, confidence=min(step.confidence, sureness(margin)))
+    return kept
+
+
+def _linked(length: Sequence[Footfall]) -> list[Footfall]:
+    linked = list(length[:1])
+    for before, step in pairwise(length):
+        onwards = _onwards(before, step) if step.travels else step.reach
+        # The foot behind should be the one that landed last. If it has got further, a step was missed.
+        missed = onwards.real > 1.3 * step.reach.real + _MIN_LEAD_AT_AN_END
+        linked.append(
+            replace(step, onwards=onwards, confidence=min(step.confidence, _UNSURE if missed else 1))
+        )
+    return linked

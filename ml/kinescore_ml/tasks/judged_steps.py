@@ -17,7 +17,7 @@ from kinescore_ml.wording import clock
 VALID, INVALID = "valid", "invalid"
 UNCLEAR = "unclear"
 
-_MIN_SIDE_ON = 0.4
+_MIN_SIDE_ON = 0.47
 """The cosine of the angle off the side view from which the feet point too nearly at the camera."""
 
 
@@ -100,9 +100,9 @@ def _steps(observations: Sequence[Observation]) -> list[Observation]:
 def _obstacle(floor: Floor, step: Footfall) -> str | None:
     if not floor.has_soles:
         return "The file has no points for the toes, so the steps are counted but not judged."
-    if floor.side_on[step.frames].mean() < _MIN_SIDE_ON:
+    if not floor.measured and floor.side_on[step.frames].mean() * abs(step.heading.real) < _MIN_SIDE_ON**2:
         return (
-            f"At {clock(step.landed_s)} the child walks towards the camera or away from it, so the heels can't "
-            "be judged. Film from the side."
+            f"At {clock(step.landed_s)} the child walks towards the camera or away from it, so the heels "
+            "can't be judged. Film from the side."
         )
     return None

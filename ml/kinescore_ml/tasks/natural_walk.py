@@ -1,6 +1,7 @@
 """A natural walk: the machine times the steps, and a person gives the band."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean, stdev
 
 from kinescore_ml.tasks.base import BANDS, Measure, Scores
@@ -62,12 +63,12 @@ class NaturalWalk(Walking):
         return scores
 
     def _judge(self, floor: Floor, steps: Sequence[Footfall]) -> Prediction:
-        times_s = [step.landed_s - before.landed_s for before, step in zip(steps, steps[1:], strict=False)]
+        times_s = [step.landed_s - before.landed_s for before, step in pairwise(steps)]
         usual_s = sorted(times_s)[(len(times_s) - 1) // 2] if times_s else 0
         segments = []
         for step, time_s in zip(steps, [0, *times_s], strict=True):
-            evidence = f"A foot lands {step.reach.real:.0%} of the child's height ahead of the other"
-            if step.follows and time_s < _A_HALT * usual_s:
+            evidence = f"A foot lands {step.lead:.0%} of the child's height ahead of the other"
+            if step.onwards and time_s < _A_HALT * usual_s:
                 start_s, evidence = step.landed_s - time_s, f"{evidence}, {time_s:.2f} s after it"
             else:
                 start_s = step.passed_s
@@ -79,9 +80,9 @@ class NaturalWalk(Walking):
 
 
 def _step_times_s(steps: Sequence[Observation]) -> list[list[float]]:
-    """From landing to landing, for each unbroken length. A step that follows on starts as the last one ends."""
+    """From landing to landing, for each unbroken length, in which each step starts as the last one ends."""
     lengths: list[list[float]] = [[]]
-    for before, step in zip(steps, steps[1:], strict=False):
+    for before, step in pairwise(steps):
         if step.start_s - before.end_s < _JOINED_S and step.end_s > before.end_s:
             lengths[-1].append(step.end_s - before.end_s)
         else:

@@ -75,7 +75,9 @@ class Walker:
                 share * self._swing_deg, landed_s - 1.2 * swing_s, 2.4 * swing_s
             )
         if observed:
-            self.truth.append(Observation(start_s + swing_s / 2, landed_s, None, observed))
+            # A plain step is over when it lands; one that is judged, when the foot has taken the weight.
+            end_s = landed_s if observed == "step" else landed_s + swing_s / 2
+            self.truth.append(Observation(start_s + swing_s / 2, end_s, None, observed))
         self.now_s, self.side = landed_s, OTHER[side]
 
     def close(self, step_s: float) -> None:
