@@ -36,7 +36,7 @@ class _Zone(NamedTuple):
 _ZONES = {
     "ears": _Zone("ear", -0.06, 0.06, 0.09, 0.0, 0.02),
     "shoulders": _Zone("shoulder", -0.07, 0.075, 0.07, 0.03, 0.02),
-    "hips": _Zone("hip", -0.04, 0.11, 0.1, 0.08, 0.02),
+    "hips": _Zone("hip", -0.04, 0.11, 0.14, 0.08, 0.02),
     "knees": _Zone("knee", -0.07, 0.11, 0.07, 0.05, 0.05),
 }
 PARTS = tuple(_ZONES)
