@@ -1,18 +1,21 @@
 """From candidates that overlap and contradict each other, to one reading of the take."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from kinescore_ml.takes.candidate import Candidate
+from kinescore_ml.takes.candidate import PLAUSIBLE, Candidate
 from kinescore_ml.takes.talk import Talk
+from kinescore_ml.tasks import Task
 
 _A_KEYWORD, _MOST_KEYWORDS = 0.25, 2.0
 _CLEAR_LEAD = 0.1
 _CONVINCING = 0.6
-_WORTH_PROPOSING = 0.42
+_WORTH_PROPOSING, _A_SECOND_CHOICE = 0.48, 0.54
 _NEARLY_AS_GOOD = 0.85
-_SAME_STRETCH = 0.6
+_SAME_STRETCH = 0.65
+_JUST_BEFORE_S = 15.0
+_A_TEST_S = 6.0
 
 
 @dataclass(frozen=True)
@@ -21,30 +24,39 @@ class _Stretch:
     """One for each task, the best first."""
     rehearsal: bool
 
+    @property
+    def likely(self) -> list[Candidate]:
+        best, *others = self.rivals
+        return [
+            best,
+            *(at for at in others if at.merit >= max(_NEARLY_AS_GOOD * best.merit, _A_SECOND_CHOICE)),
+        ]
+
 
 def choose(candidates: Sequence[Candidate], talk: Talk) -> list[Candidate]:
     """In order. Each has a doubt unless it is plain."""
     stretches = _stretches(candidates, talk)
-    # A child may take "let's try" in earnest, and then nothing of the kind follows.
+    # An examiner may say "let's try" of the test itself, and then the same task doesn't follow.
     tests = [
         stretch
         for stretch, after in zip(stretches, [*stretches[1:], None], strict=False)
-        if not (
-            stretch.rehearsal and after and after.rivals[0].task.activity == stretch.rivals[0].task.activity
-        )
+        if not (stretch.rehearsal and after and any(at.task is after.rivals[0].task for at in stretch.likely))
     ]
-    # A sitting has each task once, as a rule, so the plainest stretches take their names first.
-    named: dict[str, Candidate] = {}
+    # A sitting has each task once, as a rule, so the plainest and fullest stretches take their names first.
+    named: dict[Task, Candidate] = {}
     chosen = []
-    for stretch in sorted(reversed(tests), key=lambda at: -at.rivals[0].merit):
-        best = stretch.rivals[0]
-        unused = [at for at in stretch.rivals if at.task.name not in named]
-        if unused and unused[0].merit >= max(_NEARLY_AS_GOOD * best.merit, _WORTH_PROPOSING):
-            best = named[unused[0].task.name] = unused[0]
+    for stretch in sorted(tests, key=lambda at: (-_fullness(at.rivals[0]), -at.rivals[0].start_s)):
+        if best := next((at for at in stretch.likely if at.task not in named), None):
+            named[best.task] = best
             chosen.append(_doubted(best, _doubt(best, stretch)))
-        elif (first := named.get(best.task.name)) and _is_another_go(best, first):
+        elif _is_another_go(best := stretch.rivals[0], named[best.task]):
             chosen.append(_doubted(best, "The take has this task more than once."))
     return sorted(chosen, key=lambda at: at.start_s)
+
+
+def _fullness(candidate: Candidate) -> float:
+    """A few plain steps are less likely to be the test than many that are less plain."""
+    return candidate.merit * min(candidate.duration_s / _A_TEST_S, 1) ** 0.5
 
 
 def _is_another_go(candidate: Candidate, other: Candidate) -> bool:
@@ -68,7 +80,8 @@ def _doubted(candidate: Candidate, doubt: str | None) -> Candidate:
 
 def _stretches(candidates: Sequence[Candidate], talk: Talk) -> list[_Stretch]:
     candidates = sorted(candidates, key=lambda at: at.start_s)
-    starts_s, places = [at.start_s for at in candidates], _best_cover(candidates)
+    weights = {at: _weight(at, talk) for at in candidates}
+    starts_s, places = [at.start_s for at in candidates], _best_cover(weights)
     stretches: list[_Stretch] = []
     since_s = told_s = 0.0
     for index, place in enumerate(places):
@@ -86,7 +99,7 @@ def _stretches(candidates: Sequence[Candidate], talk: Talk) -> list[_Stretch]:
         ]
         # The explanation comes before the practice, and holds for the test too.
         told_s = told_s if stretches and stretches[-1].rehearsal else since_s
-        own = {at.task.name: at for at in sorted(rivals, key=lambda at: (at is place, _weight(at)))}
+        own = {at.task: at for at in sorted(rivals, key=lambda at: (at is place, weights[at]))}
         told = [_with_keywords(at, talk, told_s, place.start_s) for at in own.values()]
         rehearsal = talk.rehearses(since_s, place.start_s)
         stretches.append(_Stretch(sorted(told, key=lambda at: -at.merit), rehearsal))
@@ -105,21 +118,29 @@ def _with_keywords(candidate: Candidate, talk: Talk, start_s: float, end_s: floa
     )
 
 
-def _weight(candidate: Candidate) -> float:
-    return candidate.merit**3 * candidate.duration_s
+def _weight(candidate: Candidate, talk: Talk) -> float:
+    """How much of the take it explains. A task follows its explanation, and seldom has one inside it."""
+    start_s = candidate.start_s
+    merit = _with_keywords(candidate, talk, start_s - _JUST_BEFORE_S, start_s).merit
+    if merit < _WORTH_PROPOSING:
+        return 0.0
+    if not candidate.task.spoken and talk.interrupts(start_s, candidate.end_s):
+        merit *= _NEARLY_AS_GOOD
+    return (merit - PLAUSIBLE) ** 2 * candidate.duration_s
 
 
-def _best_cover(candidates: Sequence[Candidate]) -> list[Candidate]:
+def _best_cover(weights: Mapping[Candidate, float]) -> list[Candidate]:
     """Weighted interval scheduling: those that don't overlap, and explain most of the take best."""
-    ordered = sorted(candidates, key=lambda at: at.end_s)
+    ordered = sorted(weights, key=lambda at: at.end_s)
     ends_s = [at.end_s for at in ordered]
     before = [bisect_right(ends_s, at.start_s, hi=index) for index, at in enumerate(ordered)]
     totals = [0.0]
     for candidate, earlier in zip(ordered, before, strict=True):
-        totals.append(max(totals[-1], totals[earlier] + _weight(candidate)))
+        totals.append(max(totals[-1], totals[earlier] + weights[candidate]))
     cover, count = [], len(ordered)
     while count:
-        taken = totals[count] > totals[count - 1]
-        cover += [ordered[count - 1]] * taken
-        count = before[count - 1] if taken else count - 1
+        count -= 1
+        if totals[count + 1] > totals[count]:
+            cover.append(ordered[count])
+            count = before[count]
     return cover[::-1]

@@ -1,4 +1,4 @@
-"""Candidates from the commands that were heard. Their words, order and pace, and the responses, tell the task."""
+"""Candidates from spoken commands, whose words, order and pace tell the task, as do the responses."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,16 +7,8 @@ from statistics import fmean
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.speech import cues_heard
 from kinescore_ml.speech.mentions import mentions
-from kinescore_ml.takes.candidate import (
-    Candidate,
-    Event,
-    free_around,
-    order_fit,
-    pace_fit,
-    piece,
-    rows,
-    size_fit,
-)
+from kinescore_ml.takes.candidate import Candidate, piece
+from kinescore_ml.takes.events import Event, free_around, order_fit, pace_fit, rows, size_fit
 from kinescore_ml.takes.talk import Talk
 from kinescore_ml.tasks import Cue, Task
 

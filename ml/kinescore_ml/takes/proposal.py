@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.speech import Hearing
 from kinescore_ml.takes.candidate import Candidate
 from kinescore_ml.takes.choosing import choose
 from kinescore_ml.takes.commands import commanded
-from kinescore_ml.takes.metronome import with_metronome
+from kinescore_ml.takes.metronome import Metronome
 from kinescore_ml.takes.seen import seen
 from kinescore_ml.takes.talk import Talk
 from kinescore_ml.tasks import Cue, Task, all_tasks
@@ -38,13 +39,15 @@ def propose(
     if not (known := list(names)):
         return []
     talk = Talk(hearing or Hearing(has_sound=False), known)
+    metronome = Metronome(talk.hearing.beats_s)
     candidates = [
-        *(with_metronome(candidate, talk.hearing) for candidate in seen(pose, known)),
+        *map(metronome.added_to, seen(pose, known)),
+        *metronome.candidates(pose, known),
         *commanded(pose, talk, known),
         *talk.announced(pose.duration_s),
     ]
     chosen = choose(candidates, talk)
-    between_s = [(one.end_s + other.start_s) / 2 for one, other in zip(chosen, chosen[1:], strict=False)]
+    between_s = [(one.end_s + other.start_s) / 2 for one, other in pairwise(chosen)]
     return [
         _part(names[candidate.task], candidate, earliest_s, latest_s)
         for candidate, earliest_s, latest_s in zip(

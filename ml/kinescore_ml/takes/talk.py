@@ -7,7 +7,7 @@ from functools import cache
 
 from kinescore_ml.speech import Hearing
 from kinescore_ml.speech.mentions import Transcript, letters_in
-from kinescore_ml.takes.candidate import PLAUSIBLE, Candidate
+from kinescore_ml.takes.candidate import Candidate
 from kinescore_ml.tasks import Task
 from kinescore_ml.tasks.rapid import RapidForm
 
@@ -17,6 +17,8 @@ _A_SPEECH = 24
 """In letters: more than a word of praise."""
 _A_PAUSE_S = 2.5
 _REMEMBERED_S = 120.0
+_UNSEEN = 0.4
+"""The merit of a task that was only announced, before its keywords are counted."""
 
 
 class Talk:
@@ -50,7 +52,7 @@ class Talk:
         return said > _A_SPEECH or self.rehearses(start_s, end_s) or self.begins(start_s, end_s)
 
     def announced(self, duration_s: float) -> Iterator[Candidate]:
-        """Tasks of a set length that are too fine to see in a whole body's pose, in the quiet after their words."""
+        """Tasks of a set length that a whole body's pose may not show, in the quiet after their keywords."""
         named: set[type[Task]] = set()
         speeches = self._speeches()
         for (start_s, end_s), (next_s, _) in zip(speeches, [*speeches[1:], (duration_s, 0)], strict=False):
@@ -67,7 +69,7 @@ class Talk:
                 if next_s - end_s >= task.form.duration_s:
                     until_s = min(next_s, end_s + 2 * task.form.duration_s)
                     doubt = "The movement was too fine to see, so it is placed by the examiner's words alone."
-                    yield Candidate(task, end_s, until_s, PLAUSIBLE, 1, "", doubt=doubt)
+                    yield Candidate(task, end_s, until_s, _UNSEEN, 1, "", doubt=doubt)
 
     def _names_a_scorer(self, word: str) -> bool:
         return len({type(task) for task in self._tasks if word in task.form.keywords}) == 1

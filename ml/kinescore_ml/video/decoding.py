@@ -96,7 +96,7 @@ def decode(
 
 
 def _sought(container: InputContainer, track: VideoStream, start: int, time_s: float) -> Packets:
-    """From a key frame that is shown by then. A file without an index may land past it, and is asked again."""
+    """From a key frame that is shown by then. Without an index, a seek may land too late."""
     tick, lead_s = track.time_base or Fraction(1), 0.0
     while True:
         container.seek(start + round(max(time_s - lead_s, -_MAX_STEP_BACK_S) / tick), stream=track)
