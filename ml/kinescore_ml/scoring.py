@@ -138,9 +138,28 @@ def pose_for_task(
     *,
     runtime: Runtime | None = None,
 ) -> Followed:
-    """The child, chosen with the help of who does the task. The video is read only for a closer look."""
-    people, pose = follow_child(scene, hints, lambda pose: task.performance(task.predict(pose, cues)))
-    if task.closer_look:
-        add = getattr(import_module(f"kinescore_ml.{task.closer_look}"), f"add_{task.closer_look}")
-        pose = add(video, pose, progress, mirrored=hints.mirrored, runtime=runtime)
-    return Followed(people, pose)
+    people, pose = choose(scene, task, cues, hints)
+    return Followed(
+        people, look_closer(video, pose, task, progress, mirrored=hints.mirrored, runtime=runtime)
+    )
+
+
+def choose(scene: Scene, task: Task, cues: Sequence[Cue], hints: Hints = NO_HINTS) -> Followed:
+    """The child, chosen with the help of who does the task."""
+    return follow_child(scene, hints, lambda pose: task.performance(task.predict(pose, cues)))
+
+
+def look_closer(
+    video: Path,
+    pose: PoseSequence,
+    task: Task,
+    progress: Progress | None = None,
+    *,
+    mirrored: bool = False,
+    runtime: Runtime | None = None,
+) -> PoseSequence:
+    """With what the task needs from a second pass over the video, if it needs anything."""
+    if not task.closer_look:
+        return pose
+    add = getattr(import_module(f"kinescore_ml.{task.closer_look}"), f"add_{task.closer_look}")
+    return add(video, pose, progress, mirrored=mirrored, runtime=runtime)
