@@ -189,9 +189,9 @@ def _with_accents(train: _Train, alone_s: Floats) -> _Train:
     return train
 
 
-def _shifted(values: Floats, by_s: float) -> Floats:
+def _shifted(values: np.ndarray, by_s: float) -> Floats:
     """What each step will be, that much later."""
-    return values[(np.arange(len(values)) + round(by_s / _STEP_S)).clip(0, len(values) - 1)]
+    return np.asarray(values.take(np.arange(len(values)) + round(by_s / _STEP_S), axis=0, mode="clip"))
 
 
 def _highest(values: Floats, from_s: float, to_s: float) -> Floats:

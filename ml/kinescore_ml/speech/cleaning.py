@@ -13,7 +13,7 @@ _HOP, _OVERLAP = 128, 4
 _WINDOW = _HOP * _OVERLAP
 _ECHO = 0.15 * 0.3 * np.concatenate([np.zeros(6), 0.7 ** np.arange(12)])
 """The share of a window's power that is still to be heard in each later one."""
-_LEAST_GAIN = 0.1
+_LEAST_GAIN = 0.18
 
 
 def cleaned(block: Block) -> Block:

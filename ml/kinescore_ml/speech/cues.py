@@ -22,7 +22,7 @@ AFTERWARDS = "after the test's last item"
 REPEAT = "a repeat or an echo of the cue before"
 OTHER_BEATS = "another run of the metronome"
 
-_FEW = 2
+_FEW = 3
 _SAME_TEMPO = 0.08
 _MOMENTS_NAMED = 3
 
@@ -95,7 +95,7 @@ def _may_be_items(kept: Sequence[Mention], others: Sequence[Mention]) -> dict[Ma
 
 
 def _by_the_form(kept: Sequence[Mention], order: Sequence[str]) -> list[Mention]:
-    """An examiner whose every clear cue follows the form is reading from it, which settles the marginal ones."""
+    """An examiner whose clear cues all follow the form is reading from it. That settles the marginal ones."""
     pairs = list(zip(kept, order, strict=True)) if len(kept) == len(order) else []
     clear = [at.cue == cue for at, cue in pairs if not at.marginal]
     if not all(clear) or len(clear) < max(len(order) / 2, 5):
@@ -140,7 +140,7 @@ def _without_repeats(found: Sequence[Mention], task: Task) -> Iterator[Mention]:
 def _left_out(mention: Mention, hearing: Hearing, task: Task) -> LeftOut:
     match = mention.match
     text = mention.cue if mention.bare else task.spoken[mention.cue][0].replace("*", "")
-    if mention.marginal:
+    if mention.marginal or mention.why_not == UNCLEAR:
         text = hearing.text(match.start_s, match.end_s)
     return LeftOut(match.start_s, match.end_s, text, mention.why_not or "")
 

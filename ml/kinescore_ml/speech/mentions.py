@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from kinescore_ml.speech.hearing import Hearing, Word
@@ -10,7 +11,7 @@ from kinescore_ml.speech.spotting import Match, Spotter
 
 EXPLANATION = "part of an explanation"
 IN_A_SENTENCE = "said within a sentence, not as a command"
-UNCLEAR = "the deciding word couldn't be made out, or is no cue of this task"
+UNCLEAR = "couldn't be made out, or is no cue of this task"
 
 _EXPLAINING = ("when i say", "if i say", "when you hear", "if you hear", "i might say")
 _CONTRASTING = ("instead of",)
@@ -20,6 +21,7 @@ _SMALL_TALK = ("ready", "good", "great", "okay", "yes", "again", "ahead", "go ah
 
 _PHRASE_MISS, _REST_MISS, _ALONE_MISS, _SIGN_MISS = 0.45, 0.42, 0.3, 0.2
 _CLEAR_MISS, _UNCLEAR_MISS = 0.25, 0.42
+_SPELT_ALIKE = 0.6
 _CLEAR_LEAD = 2.0
 """In cost, over the next likeliest cue."""
 _BREATH_S = 0.4
@@ -81,6 +83,8 @@ def letters_in(words: Iterable[Word]) -> int:
 
 def mentions(transcript: Transcript, spoken: Mapping[str, Sequence[str]]) -> list[Mention]:
     phrases = _likeliest(_candidates(transcript, spoken))
+    if all(at.match.miss > _CLEAR_MISS for at in phrases):
+        return []  # Music can pass for a half-drowned cue, but not for a plain one.
     whole = [at for at in phrases if not at.bare]
     found = []
     for mention in phrases:
@@ -103,16 +107,23 @@ def mentions(transcript: Transcript, spoken: Mapping[str, Sequence[str]]) -> lis
 
 def _candidates(transcript: Transcript, spoken: Mapping[str, Sequence[str]]) -> Iterator[Mention]:
     small_talk = [match for phrase in _SMALL_TALK for match in transcript.find(phrase, _ALONE_MISS)]
+    plain_talk = transcript.signs(["go ahead"])
     for cue, phrases in spoken.items():
         words = {word for phrase in phrases for word in phrase.split() if "*" in word}
         for word in sorted(words):
             for match in transcript.find(word, _ALONE_MISS):
-                if not any(other.cost < match.cost and other.overlaps(match) for other in small_talk):
+                # A hum or a note of music fits any short word a little, and is spelt like none.
+                spelt = " ".join(at.text for at in transcript.between(match.start_s, match.end_s))
+                if SequenceMatcher(None, spelt, word.lstrip("*")).ratio() >= _SPELT_ALIKE and not any(
+                    other.cost < match.cost and other.overlaps(match) for other in small_talk
+                ):
                     yield Mention(match, cue, one_word=True, bare=word not in phrases)
         for phrase in sorted(set(phrases) - words):
             for match in transcript.find(phrase, _PHRASE_MISS):
                 if _holds(match, word_first=phrase.startswith("*")):
                     yield Mention(match, cue, one_word=False, bare=False)
+                elif match.word_miss <= _SIGN_MISS / 2 and not any(map(match.overlaps, plain_talk)):
+                    yield Mention(match, cue, one_word=False, bare=False, why_not=UNCLEAR)
 
 
 def _holds(match: Match, *, word_first: bool) -> bool:
@@ -132,7 +143,7 @@ def _likeliest(candidates: Iterable[Mention]) -> list[Mention]:
             places.append([mention])
     chosen = []
     for rivals in places:
-        rivals.sort(key=lambda at: (at.one_word, at.match.cost))
+        rivals.sort(key=lambda at: (at.one_word, bool(at.why_not), at.match.cost))
         while rivals:
             best, *others = rivals
             beaten = [at for at in others if at.match.overlaps(best.match)]
@@ -140,7 +151,7 @@ def _likeliest(candidates: Iterable[Mention]) -> list[Mention]:
             close = [at for at in beaten if at.match.cost < best.match.cost + _CLEAR_LEAD]
             cues = frozenset(at.cue for at in close if at.one_word == best.one_word) - {best.cue}
             miss = best.match.word_miss
-            why_not = UNCLEAR if miss > _UNCLEAR_MISS else None
+            why_not = UNCLEAR if miss > _UNCLEAR_MISS else best.why_not
             chosen.append(
                 best._replace(marginal=bool(cues) or miss > _CLEAR_MISS, rivals=cues, why_not=why_not)
             )

@@ -14,7 +14,8 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import EntryNotFoundError, HFValidationError
-from tqdm import tqdm
+from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+from tqdm import tqdm  # type: ignore[import-untyped]
 
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 CONFIG, LETTERS, WEIGHTS = FILES = ("config.json", "vocab.json", "model.safetensors")
@@ -42,8 +43,8 @@ def model_files(fetching: Progress | None = None) -> Mapping[str, Path]:
         raise BadInputError(
             f"KINESCORE_SPEECH_MODEL is “{name}”, which is neither a folder nor the name of a model."
         ) from error
-    except (OSError, EntryNotFoundError) as error:
-        cause = str(error).strip().splitlines()[0].rstrip(".")
+    except (OSError, EntryNotFoundError, httpx.HTTPError) as error:
+        cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
         raise BadInputError(f"The speech model {name} can't be fetched ({cause}). {_REMEDY}") from error
 
 

@@ -108,7 +108,8 @@ class Spotter:
         A gap may be passed in no frames at all, which shows as having entered it a frame later.
         """
         frames = np.arange(len(self._time_s), dtype=np.int32)
-        totals, entries, entering = [], [], self._to_start
+        totals: list[Floats] = []
+        entries, entering = [], self._to_start
         for index, costs in enumerate(states):
             spent = np.cumsum(costs)
             stake = entering - spent + costs

@@ -18,8 +18,11 @@ _FAINT_COMB = 0.12
 _CLEAR_VOWEL = 0.4
 """The comb's sum above `_FAINT_COMB`, over one vowel's windows."""
 _FAINT_VOWEL = 0.04
+_FORMANTS_HZ = (250, 3000)
+_AUDIBLE = 3
+_SHORTEST_WORD_S = 0.18
 _SAME_BREATH_S = 0.9
-_LEAD_S, _TAIL_S = 0.35, 0.4
+_LEAD_S, _TAIL_S = 0.3, 0.5
 """Room for the consonants, which have no pitch."""
 
 
@@ -29,11 +32,16 @@ def voiced(block: Block) -> list[tuple[float, float]]:
     comb, vowels = _comb(powers) - _FAINT_COMB, np.zeros(len(time_s))
     for run in runs(comb > 0):
         vowels[run] = comb[run].sum()
-    # A voice falls at the end of a sentence, just where the deciding word is.
+    if vowels.max() <= _CLEAR_VOWEL:
+        return []
+    # A low voice creaks, above all at the end of a sentence, where the deciding word is. So once somebody
+    # is known to speak, any lasting sound at the pitches of speech may be a word.
+    band = powers[:, slice(*(hz * _WINDOW // RATE_HZ for hz in _FORMANTS_HZ))]
+    for run in runs(band.sum(axis=1) > _AUDIBLE * steady(band).sum()):
+        vowels[run] += time_s[run.stop - 1] - time_s[run.start] >= _SHORTEST_WORD_S
     return [
         (max(time_s[run.start] - _LEAD_S, time_s[0]), min(time_s[run.stop - 1] + _TAIL_S, time_s[-1]))
         for run in runs(bridged(time_s, vowels > _FAINT_VOWEL, _SAME_BREATH_S))
-        if vowels[run].max() > _CLEAR_VOWEL
     ]
 
 
