@@ -138,7 +138,7 @@ def marching(sitting: Sitting) -> Task:
 
 def checks(data: Data) -> Iterator[Check]:
     yield from _example(data)
-    for seed, voice in enumerate(OTHER_VOICES, 102):
+    for seed, voice in enumerate(OTHER_VOICES, 202):
         for script in (announced, unannounced, lights, marching):
             task = script(sitting := Sitting(voice, seed))
             source = f"{script.__name__}, {voice}'s voice in a room"
@@ -152,7 +152,7 @@ def _example(data: Data) -> Iterator[Check]:
     task, truth = get_task(sheet["task"]), [Cue(*cue) for cue in sheet["cues"]]
     hearings = {EXAMPLE: hear(video)} | {
         f"{EXAMPLE}, {voice}'s voice in a room": example_in(voice, seed, task, truth).heard()
-        for seed, voice in enumerate(OTHER_VOICES, 100)
+        for seed, voice in enumerate(OTHER_VOICES, 200)
     }
     for source, hearing in hearings.items():
         cues = cues_heard(hearing, task).cues

@@ -63,7 +63,7 @@ def test_any_order_at_any_pace_is_heard_at_its_deciding_words(cues, pause_s):
     ],
 )
 def test_misspelt_and_bare_commands_count(line, cue):
-    assert said(cues_heard(spelt(line), HTKS)) == [cue]
+    assert said(cues_heard(spelt("touch your head", 3, line), HTKS)) == ["head", cue]
 
 
 @pytest.mark.parametrize("task", ["htks-2", "ball-lights-slow", "sailor-slow"])
