@@ -17,7 +17,7 @@ from kinescore_ml.pose.sequence import BODY_COLUMNS, HAND_COLUMNS, HAND_JOINTS
 from kinescore_ml.pose.track import IMAGE
 from kinescore_ml.types import Floats, Progress
 
-VERSION = 1
+VERSION = 2
 """Goes up whenever the same video and pose could give other hands."""
 
 _MADE_BY = "+hands-full"

@@ -85,7 +85,7 @@ class HandTracker:
         if self._arms.seen[frame]:
             for side in (0, 1):
                 self._search_arm(frame, picture, side)
-        elif self._arms.close_up and len(self._followed) < 2:
+        if self._arms.close_up and len(self._followed) < 2:
             tiles = _whole(picture.display.width, picture.display.height)
             self._try(frame, picture, find_palms(self._runtime, picture, tiles))
 

@@ -8,10 +8,11 @@ import numpy as np
 from msgspec import Meta
 
 from kinescore_ml.tasks.base import Measure, Scores
-from kinescore_ml.tasks.fingers import TOUCHING, FingerTask, Hand
+from kinescore_ml.tasks.fingers import FingerTask, Hand
 from kinescore_ml.tasks.observations import Observation
 from kinescore_ml.tasks.rapid import NOT_COUNTED, RapidForm, Verdict
-from kinescore_ml.tasks.repetitions import Stroke, Trace
+from kinescore_ml.tasks.strokes import Stroke, Trace
+from kinescore_ml.types import Floats
 
 _LABELS = {
     "index": "Index finger",
@@ -19,9 +20,11 @@ _LABELS = {
     "ring": "Ring finger",
     "pinky": "Little finger",
 }
-_LEAST_OPENING = 0.1
-_FIST = 0.7
-_CLEAR_LEAD = 0.2
+_LEAST_OPENING = 0.15
+_TOUCHING = 0.65
+_FIST = 0.5
+_THUMB_SHARE = 0.35
+_CLEAR_LEAD = 0.4
 
 
 class OppositionForm(RapidForm, frozen=True, kw_only=True):
@@ -59,21 +62,29 @@ class FingerOpposition(FingerTask):
         return scores
 
     def _trace(self, hand: Hand) -> Trace:
-        gap = hand.gaps.min(axis=1)
-        astray = (gap > TOUCHING) | hand.turning | (hand.straightness.max(axis=1) < _FIST)
-        return Trace(hand.time_s, gap, _LEAST_OPENING, astray, beside=hand.gaps)
+        """A thumb in front of the palm is often misplaced, so the finger's coming down counts for more."""
+        gaps, extension = _of_its_most(hand.gaps), _of_its_most(hand.extension)
+        openings = _THUMB_SHARE * gaps + (1 - _THUMB_SHARE) * (2 * extension - 1)
+        nearest = openings.min(axis=1)
+        astray = (nearest > _TOUCHING) | (openings.max(axis=1) < _FIST) | hand.turning
+        return Trace(hand.time_s, nearest, _LEAST_OPENING, astray, beside=openings)
 
     def _verdicts(self, trace: Trace, strokes: Sequence[Stroke]) -> list[Verdict]:
         verdicts = []
         for stroke in strokes:
-            gaps = np.nan_to_num(trace.beside[stroke.frame], nan=TOUCHING)
-            nearest, next_nearest = np.argsort(gaps)[:2]
-            finger, lead = self.repetitions[nearest], float(gaps[next_nearest] - gaps[nearest])
-            evidence = (
-                f"The thumb is nearest to the {_LABELS[finger].lower()}, by {lead:.0%} of the palm's length."
-            )
-            verdicts.append(Verdict(finger, lead / _CLEAR_LEAD, evidence))
+            frames = slice(*np.searchsorted(trace.time_s, [stroke.top_s, stroke.end_s], "right"))
+            down = trace.lift[frames] <= trace.lift[stroke.frame] + stroke.size / 2
+            openings = trace.beside[frames][down].mean(axis=0) if down.any() else np.zeros(4)
+            first, second = np.argsort(openings)[:2]
+            lead = float(openings[second] - openings[first])
+            evidence = f"The {_LABELS[self.repetitions[first]].lower()} is {lead:.0%} of its way nearer to the thumb than any other."
+            verdicts.append(Verdict(self.repetitions[first], lead / _CLEAR_LEAD, evidence))
         return verdicts
+
+
+def _of_its_most(values: Floats) -> Floats:
+    known = values[np.isfinite(values).all(axis=1)]
+    return values / np.maximum(np.percentile(known, 85, axis=0), 0.1) if len(known) else values
 
 
 SCORER = FingerOpposition

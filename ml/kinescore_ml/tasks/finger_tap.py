@@ -1,10 +1,14 @@
 """Finger tap: the index finger taps the thumb."""
 
-from kinescore_ml.tasks.fingers import TOUCHING, FingerTask, Hand
+import numpy as np
+
+from kinescore_ml.tasks.fingers import FingerTask, Hand
 from kinescore_ml.tasks.rapid import NOT_COUNTED
-from kinescore_ml.tasks.repetitions import Trace
+from kinescore_ml.tasks.strokes import Trace
 
 _LEAST_OPENING = 0.15
+_TOUCHING, _AS_CLOSE = 0.7, 0.27
+"""The most between fingertips that meet, in all and beyond their least. The network may place them apart."""
 _FIST = 0.55
 """A finger that is less straight is curled into the palm, where it lies near the thumb as well."""
 
@@ -16,8 +20,11 @@ class FingerTap(FingerTask):
 
     def _trace(self, hand: Hand) -> Trace:
         gap = hand.gaps[:, 0]
-        astray = (gap > TOUCHING) | (hand.straightness[:, 0] < _FIST) | hand.turning
-        return Trace(hand.time_s, gap, _LEAST_OPENING, astray)
+        closed = np.percentile(known, 10) if len(known := gap[np.isfinite(gap)]) else 0
+        apart = gap > min(closed + _AS_CLOSE, _TOUCHING)
+        return Trace(
+            hand.time_s, gap, _LEAST_OPENING, apart | (hand.straightness[:, 0] < _FIST) | hand.turning
+        )
 
 
 SCORER = FingerTap

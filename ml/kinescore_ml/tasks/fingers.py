@@ -9,12 +9,9 @@ from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.sequence import FINGERS, HAND_COLUMNS, HAND_PARTS
 from kinescore_ml.pose.smoothing import running_median
 from kinescore_ml.tasks.rapid import Rapid
-from kinescore_ml.tasks.repetitions import Trace
 from kinescore_ml.tasks.signals import filled_in
+from kinescore_ml.tasks.strokes import Trace
 from kinescore_ml.types import Floats, Mask
-
-TOUCHING = 0.45
-"""The most between two fingertips that meet. Their joints lie a finger's width apart even then."""
 
 _WRIST, _THUMB = HAND_PARTS.index("wrist"), HAND_PARTS.index("thumb_tip")
 _TIPS, _KNUCKLES = ([HAND_PARTS.index(f"{at}_{part}") for at in FINGERS[1:]] for part in ("tip", "mcp"))
@@ -40,6 +37,11 @@ class Hand:
         fingers = self.joints[:, _KNUCKLES[0] :].reshape(-1, 4, 4, 3)
         lengths = np.linalg.norm(np.diff(fingers, axis=2), axis=3).sum(axis=2)
         return np.asarray(np.linalg.norm(fingers[:, :, -1] - fingers[:, :, 0], axis=2) / (lengths + 1e-9))
+
+    @property
+    def extension(self) -> Floats:
+        """[T, 4] How far each fingertip reaches in the palm's direction."""
+        return np.asarray(np.einsum("tfi,ti->tf", self.joints[:, _TIPS], self.joints[:, _KNUCKLES[1]]))
 
     @property
     def turning(self) -> Mask:

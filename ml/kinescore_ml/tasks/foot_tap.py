@@ -9,11 +9,11 @@ from kinescore_ml.pose.region import within
 from kinescore_ml.pose.skeleton import pair
 from kinescore_ml.tasks.figure import Figure, nothing_to_score
 from kinescore_ml.tasks.rapid import NOT_COUNTED, Rapid
-from kinescore_ml.tasks.repetitions import Trace, extremes, travel
+from kinescore_ml.tasks.strokes import Trace, extremes, travel
 
 _FOOT = 0.15
 """Its length, as a share of height. The other lengths here are in feet."""
-_LEAST_LIFT = 0.09
+_LEAST_LIFT = 0.12
 _OFF_THE_FLOOR = 0.35
 _STEP = 0.4
 _AROUND_S = 0.8
@@ -47,7 +47,7 @@ class FootTap(Rapid):
                 np.where(seen[:, side], toes[:, side, 1], np.nan),
                 _LEAST_LIFT,
                 lifted | moving,
-                shortest_run=4,
+                shortest_run=5,
                 beside=ankles[:, side, 1:],
             )
             for side in (0, 1)

@@ -10,16 +10,18 @@ from kinescore_ml.pose.sequence import HAND_COLUMNS
 from kinescore_ml.pose.skeleton import pair
 from kinescore_ml.tasks.figure import Figure
 from kinescore_ml.tasks.rapid import NOT_COUNTED, Rapid
-from kinescore_ml.tasks.repetitions import Trace, travel
+from kinescore_ml.tasks.strokes import Trace, travel
+from kinescore_ml.tasks.swells import averaged
 from kinescore_ml.types import Floats, Mask
 
 _HAND = 0.11
 """Its length, as a share of height. The other lengths here are in hands."""
-_LEAST_LIFT = 0.1
+_LEAST_LIFT = 0.14
 _BELOW_THE_SHOULDER = 0.8
 _STEP = 0.6
 _SWEEP = 0.6
 _AROUND_S = 0.8
+_DRIFT_S = 1.5
 _BODY_IN_VIEW = 0.25
 
 
@@ -53,20 +55,22 @@ def _on_the_body(figure: Figure, hands_xy: Floats) -> list[Trace]:
     moves = np.diff(figure.placed(hands_xy) / _HAND, axis=0)
     moves = np.where(np.isfinite(moves), moves, np.diff(knuckles, axis=0))
     places = np.cumsum(np.concatenate([knuckles[:1], moves]), axis=0)
+    places -= averaged(time_s, places - knuckles, _DRIFT_S)
     places[~within(pose.image_xy[:, pair("index")], pose.image_size) & np.isnan(hands_xy[..., 0])] = np.nan
 
-    raised = (figure.points("shoulder") / _HAND - knuckles)[..., 1] < _BELOW_THE_SHOULDER
+    aside, below = (figure.points("shoulder") / _HAND - knuckles).transpose(2, 0, 1)
+    in_the_air = below < np.maximum(_BELOW_THE_SHOULDER, 0.6 * np.abs(aside))
     steady = [figure.points("shoulder").mean(axis=1)]
     if figure.in_picture("ankle").all():
         steady.append(figure.points("ankle").reshape(-1, 4))
     stepping = travel(time_s, np.hstack(steady) / _HAND, _AROUND_S).max(axis=1) > _STEP
-    return [_trace(time_s, places[:, side], raised[:, side] | stepping) for side in (0, 1)]
+    return [_trace(time_s, places[:, side], in_the_air[:, side] | stepping) for side in (0, 1)]
 
 
 def _trace(time_s: Floats, places: Floats, astray: Mask) -> Trace:
     across, up = travel(time_s, places, _AROUND_S).T
     return Trace(
-        time_s, places[:, 1], _LEAST_LIFT, astray | (across > np.maximum(up, _SWEEP)), shortest_run=4
+        time_s, places[:, 1], _LEAST_LIFT, astray | (across > np.maximum(up, _SWEEP)), shortest_run=5
     )
 
 

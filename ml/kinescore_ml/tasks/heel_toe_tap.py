@@ -6,12 +6,13 @@ import numpy as np
 
 from kinescore_ml.tasks.foot_tap import FootTap
 from kinescore_ml.tasks.rapid import NOT_COUNTED, Verdict
-from kinescore_ml.tasks.repetitions import PAUSE_S, Stroke, Trace
+from kinescore_ml.tasks.strokes import Stroke, Trace
 
 ROCK, TOES_ONLY = "rock", "toes_only"
 
 _WITH_THE_TOES = 0.5
 """The most that the ankle rises with the toes, as a share of their lift, while the heel stays down."""
+_LONGEST_S = 1.0
 _LEAST_LIFT = 0.04
 _OF_THE_USUAL = 0.35
 
@@ -25,10 +26,7 @@ class HeelToeTap(FootTap):
         if not strokes:
             return []
         since_s = [-np.inf, *(at.contact_s for at in strokes[:-1])]
-        lifts = [
-            _heel_lift(trace, max(at_s, at.top_s - PAUSE_S), at.top_s)
-            for at_s, at in zip(since_s, strokes, strict=True)
-        ]
+        lifts = [_heel_lift(trace, at_s, at) for at_s, at in zip(since_s, strokes, strict=True)]
         least = max(_LEAST_LIFT, _OF_THE_USUAL * float(np.percentile(lifts, 60)))
         return [
             Verdict(
@@ -40,12 +38,14 @@ class HeelToeTap(FootTap):
         ]
 
 
-def _heel_lift(trace: Trace, start_s: float, end_s: float) -> float:
-    first, last = np.searchsorted(trace.time_s, [start_s, end_s])
-    frames = slice(max(first - 1, 0), last + 1)
+def _heel_lift(trace: Trace, since_s: float, stroke: Stroke) -> float:
+    """How far the ankle rises while the toes are down, since from the front the heel is hidden."""
+    first, top = np.searchsorted(trace.time_s, [max(since_s, stroke.top_s - _LONGEST_S), stroke.top_s])
+    frames = slice(max(first - 1, 0), top + 1)
     toes, ankle = trace.lift[frames], trace.beside[frames, 0]
-    lift = ankle - ankle.min() - _WITH_THE_TOES * (toes - np.fmin.reduce(toes))
-    return float(np.nan_to_num(lift).max(initial=0))
+    toes = toes - np.fmin.reduce(toes)
+    rise = ankle - np.minimum.accumulate(ankle) - _WITH_THE_TOES * toes
+    return float(rise[toes < stroke.size / 2].max(initial=0))
 
 
 SCORER = HeelToeTap

@@ -12,15 +12,14 @@ from kinescore_ml.tasks.figure import Figure
 from kinescore_ml.tasks.form import Form, Seconds, Side
 from kinescore_ml.tasks.observations import NO_RESPONSE, Cue, Observation, Prediction, Segment
 from kinescore_ml.tasks.pace import SIZE, counted, pace_scores
-from kinescore_ml.tasks.repetitions import Stroke, Trace, repeated, strokes_of
+from kinescore_ml.tasks.repetitions import repetitions_of
 from kinescore_ml.tasks.signals import sureness
 from kinescore_ml.tasks.stances import SIDES
+from kinescore_ml.tasks.strokes import Stroke, Trace, strokes_of
 
 OTHER_SIDE, CUT_SHORT = "other_side", "cut_short"
 NOT_COUNTED = {OTHER_SIDE: "On the other side", NO_RESPONSE: "No repetition"}
 
-_ECHO = 0.5
-"""A limb that moves less than this share of the other only echoes it."""
 _PLAINLY_REPEATED = 8
 
 
@@ -83,7 +82,7 @@ class Rapid(Task):
 
     def resemblance(self, figure: Figure) -> float:
         traces = self._traces(figure.pose)
-        most = 0 if isinstance(traces, str) else max(len(repeated(strokes_of(at), at)) for at in traces)
+        most = 0 if isinstance(traces, str) else max(map(len, repetitions_of(traces)))
         return min(most / _PLAINLY_REPEATED, 1)
 
     def performance(self, prediction: Prediction) -> float:
@@ -97,7 +96,7 @@ class Rapid(Task):
             return Prediction.of([Segment.unseen(whole, traces)], [traces])
         side = SIDES.index(self.form.side)
         trace, other = traces[side], traces[1 - side]
-        strokes, wrong = _own_strokes(trace, other), _own_strokes(other, trace)
+        strokes, wrong = repetitions_of([trace, other])
         # Once the named limb has begun, the other may do as it likes.
         before = [at for at in wrong if not strokes or at.contact_s < strokes[0].top_s]
         until_s = strokes[0].contact_s + self.form.duration_s if strokes else pose.duration_s
@@ -141,16 +140,11 @@ class Rapid(Task):
         return segments
 
     def _no_response(self, whole: Observation, trace: Trace) -> Segment:
-        single = sum(at.size >= trace.least and not trace.astray[at.frame] for at in strokes_of(trace))
+        stray = sum(at.size >= trace.least for at in strokes_of(trace))
         evidence = f"The {self.form.side} {self.limb} doesn't repeat the movement."
-        if single:
-            evidence += f" Stray movements, which don't count: {single}."
-        return Segment.judged(replace(whole, observed=NO_RESPONSE), 0.7 if single else 0.95, evidence)
-
-
-def _own_strokes(trace: Trace, other: Trace) -> list[Stroke]:
-    strokes = strokes_of(trace)
-    return repeated([at for at in strokes if at.size > _ECHO * other.reach(at.top_s, at.end_s)], trace)
+        if stray:
+            evidence += f" Movements of another kind, or too few in a row to count: {stray}."
+        return Segment.judged(replace(whole, observed=NO_RESPONSE), 0.7 if stray > 1 else 0.95, evidence)
 
 
 def _changed(segment: Segment, **changes: Any) -> Segment:

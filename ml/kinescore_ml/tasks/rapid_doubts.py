@@ -10,8 +10,9 @@ import numpy as np
 
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.tasks.observations import Observation, Segment
-from kinescore_ml.tasks.repetitions import BLINK_S, PAUSE_S, Stroke, Trace
+from kinescore_ml.tasks.repetitions import PAUSE_S, intervals_s
 from kinescore_ml.tasks.signals import runs
+from kinescore_ml.tasks.strokes import BLINK_S, Stroke, Trace
 from kinescore_ml.wording import clock
 
 _FRAMES_A_REPETITION = 4
@@ -63,7 +64,7 @@ def ends_early(pose: PoseSequence, counted: Sequence[Stroke], duration_s: float)
 def too_coarse(pose: PoseSequence, counted: Sequence[Stroke]) -> str | None:
     if len(counted) < 2:
         return None
-    interval_s = median(b.contact_s - a.contact_s for a, b in pairwise(counted))
+    interval_s = median(intervals_s(counted))
     frame_s = float(np.diff(pose.time_s[counted[0].frame : counted[-1].frame + 1]).mean())
     if interval_s / frame_s >= _FRAMES_A_REPETITION:
         return None
@@ -87,9 +88,9 @@ def false_start(strokes: Sequence[Stroke], until_s: float) -> str | None:
 
 def with_skipped_beats(segments: Sequence[Segment]) -> list[Segment]:
     """A repetition with just the time for another after it takes that time in, and goes to the rater."""
-    result, intervals_s = list(segments), np.diff([at.observation.start_s for at in segments]).tolist()
-    for n, interval_s in enumerate(intervals_s):
-        if _SKIPPED[0] < interval_s / median(intervals_s[max(n - 3, 0) : n + 4]) < _SKIPPED[1]:
+    result, apart_s = list(segments), np.diff([at.observation.start_s for at in segments]).tolist()
+    for n, interval_s in enumerate(apart_s):
+        if _SKIPPED[0] < interval_s / median(apart_s[max(n - 3, 0) : n + 4]) < _SKIPPED[1]:
             result[n] = Segment.judged(
                 replace(result[n].observation, end_s=result[n + 1].observation.start_s),
                 min(result[n].confidence or 0, 0.75),

@@ -1,4 +1,4 @@
-"""Finger opposition. Children skip a finger, touch one twice, or turn back."""
+"""Finger opposition. Children skip a finger, touch one twice, or turn back. Neighbours bend along."""
 
 from typing import TYPE_CHECKING
 
@@ -20,7 +20,7 @@ def perform(task: "FingerOpposition", child: Child, rng: np.random.Generator) ->
     slip, order = 0.12 * child.error_rate, task.form.fingers
     steps = rng.choice([1, 2, 0, -1], len(attempt.cycles), p=[1 - 3 * slip, slip, slip, slip])
     touched = [order[place % len(order)] for place in np.cumsum(steps) - steps[:1]]
-    overlap = rng.uniform(0, 0.25)
+    overlap, along = rng.uniform(0, 0.25), rng.uniform(0.03, 0.2)
     for side in hold_up(motion, attempt, rng, inward=rng.uniform(0, 0.5)):
         hand = motion.hands[side]
         hand.curl.set(rng.uniform(0.05, 0.25))
@@ -29,6 +29,8 @@ def perform(task: "FingerOpposition", child: Child, rng: np.random.Generator) ->
             move_s = (0.5 + overlap / 2) * (cycle.contact_s - cycle.start_s)
             hand.opposition.to((0, 0, 0, 0), cycle.start_s, move_s, min(cycle.size, 1))
             hand.opposition.to(goal, cycle.contact_s - move_s, move_s)
+            beside = np.convolve(goal, (1, 0, 1), "same")
+            hand.curl.bump((0, *(along * beside)), cycle.contact_s - move_s, 2.2 * move_s)
         hand.opposition.to((0, 0, 0, 0), attempt.cycles[-1].contact_s + 0.15 if attempt.cycles else 0, 0.3)
     truth = attempt.truth(touched)
     return Act(motion, attempt.duration_s, truth=truth, measures=attempt.measures(), fingers=True)

@@ -29,8 +29,8 @@ def perform(task: "Rapid", child: Child, rng: np.random.Generator) -> Act:
 
 
 def hold_up(motion: Motion, attempt: Attempt, rng: np.random.Generator, inward: float) -> list[str]:
-    """Raises the hands that are used, and now and then the other too. `inward` turns the palms from forward."""
-    child, used = motion.child, {at.side for at in attempt.cycles} or {attempt.form.side}
+    """Raises the named hand, and the other if it is used, or by chance. `inward` turns the palms from forward."""
+    child, used = motion.child, {attempt.form.side, *(at.side for at in attempt.cycles)}
     if rng.random() < 0.5:
         motion.sit()
     sides = list(motion.hands) if rng.random() < 0.3 else sorted(used)
