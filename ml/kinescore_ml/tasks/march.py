@@ -20,6 +20,8 @@ STEP = "step"
 OPPOSITE_ARM = "opposite_arm"
 
 _MIN_SWING = 0.05
+_SHARP = 1.35
+"""A footfall is timed more closely than movements that end in the air."""
 _HIGH = 0.08
 _A_MARCH_STEPS = 4
 _NO_CUES = "There are no beats, so the steps can't be given points. Score it again with its beats."
@@ -120,7 +122,7 @@ class March(RhythmTask):
         qualities = step.observation.qualities | ({ON_BEAT} if timing.on_beat else set())
         return Segment.judged(
             replace(item, observed=STEP, qualities=qualities, measures=measures),
-            min(step.confidence or 0, sureness(timing.margin)),
+            min(step.confidence or 0, sureness(_SHARP * timing.margin)),
             f"The foot lands {timing.words}. {step.evidence}",
         )
 

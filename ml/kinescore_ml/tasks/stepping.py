@@ -18,7 +18,9 @@ def forwards(figure: Figure) -> Floats:
 
 def crossing_s(time_s: Floats, values: Floats, level: float) -> float:
     """When values that start below a level first reach it, between two frames if need be."""
-    return float(np.interp(level, *(at[: np.argmax(values >= level) + 1][-2:] for at in (values, time_s))))
+    reached = int(np.argmax(values >= level))
+    around = slice(max(reached - 1, 0), reached + 1)
+    return float(np.interp(level, values[around], time_s[around]))
 
 
 def legs_absent(figure: Figure, start_s: float = 0.0, end_s: float = np.inf) -> str | None:
