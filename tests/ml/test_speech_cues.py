@@ -119,6 +119,11 @@ def test_practice_never_makes_up_for_missing_items():
     assert (said(heard), heard.doubt) == (ITEMS[:8], "The form has 10 cues, and the sound has 8.")
 
 
+def test_feedback_among_the_first_items_is_doubted_though_the_count_is_right():
+    script = [*commands(["toes", "knees"]), "remember to do the opposite", *commands(ITEMS[:8])]
+    assert "not clear where the test starts" in cues_heard(spelt(*script), HTKS).doubt
+
+
 def test_one_command_too_many_is_kept_and_doubted():
     heard = cues_heard(spelt(*commands([*ITEMS, "toes"])), HTKS)
     assert (len(heard.cues), heard.doubt) == (11, "The form has 10 cues, and the sound has 11.")

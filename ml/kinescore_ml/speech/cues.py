@@ -57,11 +57,13 @@ def _commands(hearing: Hearing, task: Task) -> HeardCues:
     transcript = Transcript(hearing)
     found = list(_without_repeats(mentions(transcript, task.spoken), task))
     kept, others, sure = _test_items(transcript, found, task)
-    if len(kept) != task.form.items and (gaps := _may_be_items(kept, others)):
+    miscounted = len(kept) != task.form.items
+    if (miscounted or not sure) and (gaps := _may_be_items(kept, others)):
         # If the count then comes right, these were items after all.
         again = [at._replace(why_not=None, marginal=True) if at.match in gaps else at for at in found]
         more = _test_items(transcript, list(_without_repeats(again, task)), task)
-        if len(more[0]) == task.form.items and sum(at.match in gaps for at in more[0]) <= _FEW:
+        few = sum(at.match in gaps for at in more[0]) <= _FEW
+        if len(more[0]) == task.form.items and few and (miscounted or more[2]):
             kept, others, sure = more
     kept = _by_the_form(kept, task.form.order)
     times_s = np.array([at.time_s for at in kept])

@@ -63,6 +63,7 @@ def _by_count(lulls: Sequence[_Lull], count: int) -> Items | None:
         if first + count in edges
         # Practice items must not make up for test items that went unheard.
         and not (practised and any(lull.begins for lull in lulls[first + 1 : first + (count + 1) // 2]))
+        and not _taught_early(lulls[first : first + count])
     ]
     if not firsts:
         return None
@@ -78,23 +79,33 @@ def _by_count(lulls: Sequence[_Lull], count: int) -> Items | None:
 
 def _by_words(lulls: Sequence[_Lull], count: int | None) -> Items:
     total, practised = len(lulls), any(lull.practises for lull in lulls)
-    begun = [index for index, lull in enumerate(lulls) if lull.begins]
     taught = [index for index, lull in enumerate(lulls) if lull.teaches or lull.talks]
+    # With no word of practice, a beginning that would cost most of the test was misheard.
+    latest = total - count / 2 if count and not practised else total
+    begun = [index for index, lull in enumerate(lulls) if lull.begins and index <= latest]
     if count:
-        first = min(begun or [0, *taught], key=lambda at: abs(total - at - count))
+        # An item is more often missed than one too many is given.
+        first = min(begun or [0, *taught], key=lambda at: max(2.5 * (total - at - count), at + count - total))
     else:
         first = max(begun or [at for at in taught if practised and at <= total / 2], default=0)
     if count and lulls[first].practises and not count / 2 < total - first <= count:
         # Either practice ran straight into the test, or there is nothing but practice.
         return Items(total - count if total - first > count else total, total, sure=False)
-    return Items(
-        first, total, not any(at.practises for at in lulls[first:]) if begun else not (first or practised)
-    )
+    if begun:
+        return Items(first, total, not any(lull.practises for lull in lulls[first:]))
+    return Items(first, total, not (first or practised or _taught_early(lulls)))
+
+
+def _taught_early(lulls: Sequence[_Lull]) -> bool:
+    """Feedback after the first few commands makes them look like practice."""
+    return any(lull.teaches for lull in lulls[1 : len(lulls) // 3 + 1])
 
 
 def _lulls(transcript: Transcript, commands: Sequence[Mention], others: Sequence[Mention]) -> list[_Lull]:
+    said = [command.match for command in commands]
+    # "Green light" in noise is not far from "begin".
     practising, beginning, correcting = (
-        np.array([sign.end_s for sign in transcript.signs(phrases)])
+        np.array([sign.end_s for sign in transcript.signs(phrases) if not any(map(sign.overlaps, said))])
         for phrases in (_PRACTISING, _BEGINNING, _CORRECTING)
     )
     teaching = np.array([*correcting, *(at.time_s for at in others if at.why_not == EXPLANATION)])
