@@ -20,11 +20,12 @@ _LABELS = {
     "ring": "Ring finger",
     "pinky": "Little finger",
 }
+_THUMB_SHARE = 0.35
 _LEAST_OPENING = 0.15
 _TOUCHING = 0.65
 _FIST = 0.5
-_THUMB_SHARE = 0.35
 _CLEAR_LEAD = 0.4
+"""All as shares of the way from the thumb to a finger's straightest."""
 
 
 class OppositionForm(RapidForm, frozen=True, kw_only=True):
@@ -39,6 +40,7 @@ class FingerOpposition(FingerTask):
     version = 1
     responses = _LABELS | NOT_COUNTED
     repetitions = tuple(_LABELS)
+    size_in = "the way from straight to the thumb"
 
     @property
     def _measures(self) -> tuple[Measure, ...]:
@@ -63,8 +65,8 @@ class FingerOpposition(FingerTask):
 
     def _trace(self, hand: Hand) -> Trace:
         """A thumb in front of the palm is often misplaced, so the finger's coming down counts for more."""
-        gaps, extension = _of_its_most(hand.gaps), _of_its_most(hand.extension)
-        openings = _THUMB_SHARE * gaps + (1 - _THUMB_SHARE) * (2 * extension - 1)
+        straight = 2 * _of_its_most(hand.extension) - 1  # A fingertip meets the thumb about half-way down.
+        openings = _THUMB_SHARE * _of_its_most(hand.gaps) + (1 - _THUMB_SHARE) * straight
         nearest = openings.min(axis=1)
         astray = (nearest > _TOUCHING) | (openings.max(axis=1) < _FIST) | hand.turning
         return Trace(hand.time_s, nearest, _LEAST_OPENING, astray, beside=openings)
@@ -77,8 +79,9 @@ class FingerOpposition(FingerTask):
             openings = trace.beside[frames][down].mean(axis=0) if down.any() else np.zeros(4)
             first, second = np.argsort(openings)[:2]
             lead = float(openings[second] - openings[first])
-            evidence = f"The {_LABELS[self.repetitions[first]].lower()} is {lead:.0%} of its way nearer to the thumb than any other."
-            verdicts.append(Verdict(self.repetitions[first], lead / _CLEAR_LEAD, evidence))
+            finger, rival = self.repetitions[first], _LABELS[self.repetitions[second]].lower()
+            evidence = f"{_LABELS[finger]}: it comes {lead:.0%} of the way further than the {rival}."
+            verdicts.append(Verdict(finger, lead / _CLEAR_LEAD, evidence))
         return verdicts
 
 

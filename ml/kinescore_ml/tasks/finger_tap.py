@@ -17,6 +17,7 @@ class FingerTap(FingerTask):
     version = 1
     responses = {"tap": "Tap"} | NOT_COUNTED
     repetitions = ("tap",)
+    size_in = "the palm's length"
 
     def _trace(self, hand: Hand) -> Trace:
         gap = hand.gaps[:, 0]

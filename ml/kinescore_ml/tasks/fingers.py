@@ -8,15 +8,19 @@ import numpy as np
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.sequence import FINGERS, HAND_COLUMNS, HAND_PARTS
 from kinescore_ml.pose.smoothing import running_median
+from kinescore_ml.tasks.figure import Figure
 from kinescore_ml.tasks.rapid import Rapid
 from kinescore_ml.tasks.signals import filled_in
-from kinescore_ml.tasks.strokes import Trace
+from kinescore_ml.tasks.strokes import Trace, travel
 from kinescore_ml.types import Floats, Mask
 
 _WRIST, _THUMB = HAND_PARTS.index("wrist"), HAND_PARTS.index("thumb_tip")
 _TIPS, _KNUCKLES = ([HAND_PARTS.index(f"{at}_{part}") for at in FINGERS[1:]] for part in ("tip", "mcp"))
 _TURNING = 0.25
 _TURN_S = 0.4
+_STILL, _BY_THE_SHOULDER = 0.06, 0.15
+"""In heights."""
+_MERELY_HELD_UP = 0.6
 
 
 class Hand:
@@ -58,11 +62,20 @@ class FingerTask(Rapid):
     view = "close"
     closer_look = "hands"
     limb = "hand"
-    size_in = "the palm's length"
     if_astray = "The fingertips may not have met."
 
     @abstractmethod
     def _trace(self, hand: Hand) -> Trace: ...
+
+    def resemblance(self, figure: Figure) -> float:
+        """Without fingers, all that shows is a hand that is held up and kept there."""
+        if figure.pose.has_hands:
+            return super().resemblance(figure)
+        wrists = figure.points("wrist")
+        over_elbow, over_shoulder = ((wrists - figure.points(part))[..., 1] for part in ("elbow", "shoulder"))
+        still = travel(figure.time_s, wrists, 1.0).max(axis=2) < _STILL
+        held_up = still & (over_elbow > _STILL) & (np.abs(over_shoulder) < _BY_THE_SHOULDER)
+        return _MERELY_HELD_UP * float(held_up.mean(axis=0).max())
 
     def _traces(self, pose: PoseSequence) -> Sequence[Trace] | str:
         if not pose.has_hands:

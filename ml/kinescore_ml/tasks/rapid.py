@@ -45,7 +45,7 @@ class Rapid(Task):
     """The responses that count."""
     limb: ClassVar[str]
     size_in: ClassVar[str]
-    """Completes "It moves by 12% of …"."""
+    """Completes "a stroke of 12% of …"."""
     if_astray: ClassVar[str]
     """The doubt about a repetition whose trace is astray."""
 
@@ -131,7 +131,7 @@ class Rapid(Task):
             observation = Observation(
                 stroke.contact_s, stroke.end_s, None, verdict.observed, measures=measures
             )
-            size = f"The {SIDES[side]} {self.limb} moves by {stroke.size:.0%} of {self.size_in}."
+            size = f"{SIDES[side].title()} {self.limb}: a stroke of {stroke.size:.0%} of {self.size_in}."
             margin, doubt = min(stroke.margin, verdict.margin), ""
             if trace.astray[stroke.frame]:
                 margin, doubt = min(margin, 0.3), self.if_astray

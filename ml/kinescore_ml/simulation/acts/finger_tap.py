@@ -29,7 +29,7 @@ def perform(task: "Rapid", child: Child, rng: np.random.Generator) -> Act:
 
 
 def hold_up(motion: Motion, attempt: Attempt, rng: np.random.Generator, inward: float) -> list[str]:
-    """Raises the named hand, and the other if it is used, or by chance. `inward` turns the palms from forward."""
+    """Raises the named hand, and the other if it is used or by chance. `inward` turns the palms."""
     child, used = motion.child, {attempt.form.side, *(at.side for at in attempt.cycles)}
     if rng.random() < 0.5:
         motion.sit()

@@ -1,4 +1,4 @@
-"""Heel-toe tap: the heel lifts and lands, and then the toes. Some children lapse into tapping the toes alone."""
+"""Heel-toe tap: the heel lifts and lands, and then the toes. Children lapse into tapping the toes alone."""
 
 from typing import TYPE_CHECKING
 

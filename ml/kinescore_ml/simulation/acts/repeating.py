@@ -1,4 +1,4 @@
-"""The timing that all rapid movements share: children tire, hesitate, give up, and start on the wrong side."""
+"""The timing of all rapid movements: children tire, hesitate, give up, and start on the wrong side."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
