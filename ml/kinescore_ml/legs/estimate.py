@@ -56,7 +56,7 @@ def add_legs(
     mirrored: bool = False,
     runtime: Runtime | None = None,
 ) -> PoseSequence:
-    """The pose with its ankles, heels and toes placed again. `mirrored` must be what the pose was made with."""
+    """The pose with its feet placed again. `mirrored` must be what the pose was made with."""
     if nothing_to_score(pose):
         return pose
     runtime, figure = runtime or default_runtime(), Figure(pose)

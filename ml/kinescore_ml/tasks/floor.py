@@ -45,7 +45,7 @@ class Floor:
         # Toes are often hidden by the heel in front of them, so they have no say in a foot's place.
         backs, hips = (ankles + heels) / 2, self._part("hip").mean(axis=1)
         nearer = backs[..., 2] if self.measured else -self.heights / LOOKING_DOWN
-        self.feet: Places = backs[..., 0] + 1j * nearer
+        self.feet: Places = np.asarray(backs[..., 0] + 1j * nearer, complex)
         """[T, 2] Which is the left one can't be trusted from the side."""
         nearer = hips[:, 2] if self.measured else averaged(self.time_s, nearer.max(axis=1), _A_STRIDE_S)
         self.body: Places = hips[:, 0] + 1j * nearer
@@ -71,12 +71,14 @@ class Floor:
 
     def _facing(self) -> Places:
         if self.measured:
-            return self._steady(1j * (self._part("hip")[..., ::2] @ [1, 1j] @ [1, -1]), _A_STRIDE_S)
+            leftwards = self._part("hip")[..., ::2] @ [1, 1j] @ [1, -1]
+            return self._steady(np.asarray(1j * leftwards, complex), _A_STRIDE_S)
         pointers = [self.soles[..., 0].mean(axis=1) / _SOLE] * 2 if self.has_soles else []
         if self._has("ear"):
             head = self.figure.placed(self.figure.pose.image_xy[:, [INDEX["nose"], *pair("ear")]])[..., 0]
             pointers.append(np.nan_to_num(head @ [1, -0.5, -0.5]) / _FACE)
-        towards = self._part("shoulder")[..., 0] @ [1, -1] / _SHOULDERS
+        # In space, since a picture that is declared a mirror image has the left shoulder on its wrong side.
+        towards = self.figure.in_space("shoulder")[..., 0] @ [1, -1] / _SHOULDERS
         return self._steady(sum(pointers) / max(len(pointers), 1) + 1j * towards, _A_STRIDE_S)
 
     def _heading(self) -> Places:

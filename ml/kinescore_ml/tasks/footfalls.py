@@ -12,9 +12,9 @@ from kinescore_ml.tasks.signals import sureness
 from kinescore_ml.tasks.strides import MAX_STEP_S, Stride, strides
 
 _MIN_LEAD = 0.03
-_MIN_LEAD_AT_AN_END = 0.075
-"""About half a foot. A first or last foot that lands less far ahead is turning, or closing up."""
-_MIN_SHARE_AT_AN_END = 0.37
+_MIN_LEAD_OF_LAST = 0.075
+"""About half a foot. A last foot that lands less far ahead is closing up."""
+_MIN_SHARE_OF_LAST = 0.37
 """The same, of the usual lead."""
 _MIN_ADVANCE = 0.05
 _CLEAR = 0.04
@@ -22,8 +22,10 @@ _MAX_LIFT = 0.095
 _MIN_STEP_S = 0.24
 _AT_REST_S = 0.1
 _WITHIN_60_DEG = 0.5
+_HEAD_ON = 0.35
 _A_FULL_SWING = 0.22
 _IN_A_ROW = 4
+_TURNING_DEG, _TURNING_S = 55, 0.25
 _UNSURE = 0.7
 
 
@@ -45,7 +47,8 @@ def footfalls(floor: Floor) -> list[Footfall]:
         carried = _carried(floor, before, stride)
         advance = min(_onwards(before, stride).real, carried, abs(_onwards(last, stride).real) if last else 1)
         if advance > _MIN_ADVANCE:
-            confidence = sureness((advance - _MIN_ADVANCE) / _CLEAR)
+            head_on = floor.side_on[stride.frames.start] < _HEAD_ON
+            confidence = min(sureness((advance - _MIN_ADVANCE) / _CLEAR), _UNSURE if head_on else 1)
             found[n] = last = Footfall(**vars(stride), confidence=confidence, travels=True)
         elif _strides_in_place(floor, stride, carried):
             found[n] = Footfall(**vars(stride), confidence=_UNSURE, travels=False)
@@ -55,7 +58,7 @@ def footfalls(floor: Floor) -> list[Footfall]:
         row = [found[n] for _, n in numbered]
         followed = sum(not step.travels for step in row) >= _IN_A_ROW
         steps += [step for step in row if step.travels or followed]
-    return [step for length in _lengths(steps) for step in _linked(_without_closing(length))]
+    return [step for length in _lengths(steps) for step in _linked(_trimmed(floor, length))]
 
 
 def _has_landed_ahead(floor: Floor, stride: Stride) -> bool:
@@ -101,14 +104,27 @@ def _lengths(steps: Sequence[Footfall]) -> list[list[Footfall]]:
     return lengths
 
 
-def _without_closing(length: Sequence[Footfall]) -> list[Footfall]:
-    least = max(_MIN_LEAD_AT_AN_END, _MIN_SHARE_AT_AN_END * median(step.lead for step in length))
-    full = [n for n, step in enumerate(length) if step.lead > least]
-    kept = list(length[full[0] : full[-1] + 1]) if full else []
-    for n, step in enumerate(kept):
-        margin = (step.lead - (least if n in (0, len(kept) - 1) else _MIN_LEAD)) / _CLEAR
-        kept[n] = replace(step, confidence=min(step.confidence, sureness(margin)))
-    return kept
+def _trimmed(floor: Floor, length: Sequence[Footfall]) -> list[Footfall]:
+    """Without what looks like a step as the child turns or closes the feet."""
+    # A low camera sees little of steps along its line of sight, so there the others are the only measure.
+    head_on = len(length) >= _IN_A_ROW and abs(length[0].heading.real) < _WITHIN_60_DEG
+    share = _MIN_SHARE_OF_LAST * median(step.lead for step in length)
+    for_last = max(share, _MIN_LEAD if head_on else _MIN_LEAD_OF_LAST)
+    kept = list(length)
+    while kept and (kept[-1].lead < for_last or _is_turning(floor, kept[-1])):
+        kept.pop()
+    while kept and _is_turning(floor, kept[0]) and kept[0].lead < 2 * for_last:
+        kept.pop(0)
+    margins = [(step.lead - (for_last if step is kept[-1] else _MIN_LEAD)) / _CLEAR for step in kept]
+    return [
+        replace(step, confidence=min(step.confidence, sureness(margin)))
+        for step, margin in zip(kept, margins, strict=True)
+    ]
+
+
+def _is_turning(floor: Floor, step: Footfall) -> bool:
+    before, after = np.interp([step.passed_s, step.landed_s + _TURNING_S], floor.time_s, floor.facing)
+    return bool(abs(np.angle(after * before.conjugate(), deg=True)) > _TURNING_DEG)
 
 
 def _linked(length: Sequence[Footfall]) -> list[Footfall]:
@@ -116,7 +132,7 @@ def _linked(length: Sequence[Footfall]) -> list[Footfall]:
     for before, step in pairwise(length):
         onwards = _onwards(before, step) if step.travels else step.reach
         # The foot behind should be the one that landed last. If it has got further, a step was missed.
-        missed = onwards.real > 1.3 * step.reach.real + _MIN_LEAD_AT_AN_END
+        missed = onwards.real > 1.3 * step.reach.real + _MIN_LEAD_OF_LAST
         linked.append(
             replace(step, onwards=onwards, confidence=min(step.confidence, _UNSURE if missed else 1))
         )

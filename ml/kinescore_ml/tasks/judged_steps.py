@@ -84,6 +84,11 @@ class JudgedSteps(Walking):
             segments.append(
                 Segment.judged(observation, min(sureness(abs(margin)), step.confidence), evidence)
             )
+        if self.form.items not in (None, len(steps)):
+            count = (
+                f"This is the last of {len(steps)}, where {self.form.items} were asked for. Check the count."
+            )
+            segments[-1] = segments[-1].flagged(count)
         reason = next(filter(None, obstacles), None)
         # The steps were counted, so this isn't unscorable even if none of them could be judged.
         return Prediction("partial" if reason else "scored", reason, tuple(segments))
@@ -99,7 +104,7 @@ def _steps(observations: Sequence[Observation]) -> list[Observation]:
 
 def _obstacle(floor: Floor, step: Footfall) -> str | None:
     if not floor.has_soles:
-        return "The file has no points for the toes, so the steps are counted but not judged."
+        return "The recording has no points for the toes, so the steps are counted but not judged."
     if not floor.measured and floor.side_on[step.frames].mean() * abs(step.heading.real) < _MIN_SIDE_ON**2:
         return (
             f"At {clock(step.landed_s)} the child walks towards the camera or away from it, so the heels "

@@ -10,7 +10,7 @@ import numpy as np
 from kinescore_ml.tasks.floor import LOOKING_DOWN, Floor
 from kinescore_ml.tasks.signals import turning_points, velocity
 from kinescore_ml.tasks.swells import averaged
-from kinescore_ml.types import Floats
+from kinescore_ml.types import Floats, Ints
 
 MAX_STEP_S = 3.5
 
@@ -46,7 +46,7 @@ class Stride:
 def strides(floor: Floor) -> list[Stride]:
     """The first is how the feet stood before they moved."""
     between = floor.feet[:, 0] - floor.feet[:, 1]
-    # Height in the picture is mixed up with the feet's lift, so it counts only where nothing else shows a step.
+    # Height in the picture is mixed up with the feet's lift, so it counts only if nothing else shows a step.
     depth = np.ones(len(between)) if floor.measured else np.interp(floor.side_on, (0.3, 0.5), (0.7, 0))
     ahead = between.real * floor.heading.real + depth * between.imag * floor.heading.imag
     apart = averaged(floor.time_s, ahead / np.maximum(floor.side_on, np.minimum(depth + 0.5, 1)), 0.07)
@@ -56,7 +56,7 @@ def strides(floor: Floor) -> list[Stride]:
 
     turns = turning_points(apart, _MIN_SWING)
     starts, stops = [0, *turns[:-1]], [*turns[1:], len(apart) - 1]
-    found = []
+    found: list[Stride] = []
     for start, turn, stop in zip(starts, turns, stops, strict=True):
         span = slice(start, stop + 1)
         short = np.abs(apart[span] - apart[turn])
@@ -71,7 +71,7 @@ def strides(floor: Floor) -> list[Stride]:
     return found
 
 
-def _stride(floor: Floor, apart: Floats, span: slice, steady: np.ndarray) -> Stride:
+def _stride(floor: Floor, apart: Floats, span: slice, steady: Ints) -> Stride:
     """`span` runs from the turning point before to the one after, and `steady` are frames in it."""
     time_s, middle = floor.time_s[span], int(steady[len(steady) // 2])
     at = middle - span.start

@@ -22,6 +22,7 @@ _HEEL_TO_TOE = 0.8
 """Between the network's points for them."""
 _TOUCHING = (0.75, 1.25)
 """The steps that may be heel to toe, given how little is known of the foot's length."""
+_NEAR_MISS = 1.4
 _USUAL_TOUCHING = 1.03
 _RUN_TOGETHER = 0.85
 """Feet that touch are drawn together in the network's view, so a step this short is still no overlap."""
@@ -67,9 +68,9 @@ def _in_foot_lengths(floor: Floor, steps: Sequence[Footfall]) -> Floats:
     else:
         across = [abs((sum(_reaches(step)) / 2 * step.heading).real) for step in steps]
         lengths = across / _foot_across_picture(floor, steps)
-    # Steps that touch measure the child's own foot, and count for more as there are more of them.
+    # Steps that touch measure the child's own foot, unless they are only the shortest of many near misses.
     touching = lengths[(lengths > _TOUCHING[0]) & (lengths < _TOUCHING[1])]
-    trust = len(touching) / (len(touching) + 2)
+    trust = len(touching) / (np.sum((lengths > _TOUCHING[0]) & (lengths < _NEAR_MISS)) + 2)
     return np.asarray(lengths / (np.median(touching) / _USUAL_TOUCHING) ** trust if trust else lengths)
 
 

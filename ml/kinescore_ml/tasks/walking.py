@@ -73,7 +73,7 @@ def _lost_from_view(floor: Floor, steps: Sequence[Footfall]) -> str | None:
     figure, pose = floor.figure, floor.figure.pose
     walk = figure.frames(steps[0].passed_s - MAX_STEP_S, steps[-1].landed_s + MAX_STEP_S)
     off_centre = np.abs(pose.image_xy[:, pair("hip"), 0].mean(axis=1) / pose.image_size[0] - 0.5)
-    for run in runs(~floor.in_view.any(axis=1)):
+    for run in runs(~np.logical_or(*floor.in_view.T)):
         ends = [frame for frame in (run.start - 1, run.stop) if 0 <= frame < len(off_centre)]
         at_the_edge = not floor.measured and (off_centre[ends] > 0.5 - _AT_THE_EDGE).all()
         during = run.start < walk.stop and run.stop > walk.start

@@ -15,7 +15,7 @@ def perform(task: Task, child: Child, rng: np.random.Generator) -> Act:
     walker.motion.bend_deg.set(rng.uniform(0, 10))
     usual_s = rng.uniform(0.45, 0.75) if rng.random() < 0.7 else rng.uniform(0.75, 1.3)
     length_m, out_m = rng.uniform(0.15, 0.33) * height_m, rng.uniform(0.025, 0.06) * height_m
-    raised_deg, lift_m = rng.uniform(24, 48), rng.uniform(0.015, 0.045) * height_m
+    raised_deg, lift_m = rng.uniform(18, 48), rng.uniform(0.015, 0.045) * height_m
     walks_as_ever = rng.random() < 0.25 * child.error_rate
     for foot in walker.motion.feet.values():
         foot.pitch_deg.to(-raised_deg * (not walks_as_ever), walker.now_s - 0.6, 0.5)
@@ -24,7 +24,7 @@ def perform(task: Task, child: Child, rng: np.random.Generator) -> Act:
     for _ in range(count):
         # One flat step makes the next likelier.
         down = walks_as_ever or rng.random() < (0.45 if down else 0.05 + child.error_rate)
-        up_deg = -max(raised_deg + rng.normal(0, 2 + 4 * child.sloppiness), 21)
+        up_deg = -max(raised_deg + rng.normal(0, 2 + 4 * child.sloppiness), 17)
         landing_deg = rng.choice([up_deg / 2, 0, 12]) if down else up_deg - rng.uniform(0, 6)
         step_s = usual_s * rng.lognormal(0, 0.03 + 0.12 * child.sloppiness)
         walker.step(
