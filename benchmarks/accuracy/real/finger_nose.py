@@ -1,4 +1,4 @@
-"""No real recording shows the task. These are its near misses: hands that move near the face, or rest there."""
+"""No real recording shows the task. These are its near misses: hands near the face, moving or at rest."""
 
 from collections.abc import Iterator
 

@@ -28,7 +28,7 @@ _STAYS = 0.6
 """The share of a window for which hands must stay where they were, for that to be the response."""
 _A_REACH = 0.1
 """In body heights."""
-_HELD_S = 0.3
+_HELD_S = 0.25
 _IN_PASSING_S = 0.5
 _MIN_WINDOW_S = 1.0
 _AMPLE_WINDOW_S = 2.5
@@ -162,7 +162,7 @@ def _explains(other: Touch, touch: Touch) -> bool:
 
 def _rank(touch: Touch) -> tuple[bool, bool, bool, float]:
     """Of two touches at once, the one that takes more doing is the response."""
-    return touch.part != "hips" or touch.crossed, touch.part == "ears", touch.crossed, _margin(touch)
+    return touch.crossed, touch.crossed and touch.part == "ears", touch.part != "hips", _margin(touch)
 
 
 def _read(figure: Figure, segment: Segment) -> tuple[Segment, str | None]:
@@ -219,10 +219,12 @@ def _margin(touch: Touch) -> float:
 
 
 def _described(touch: Touch) -> str:
-    if len(touch.hands) > 1:
-        return f"The hands are on the {touch.part}, {'' if touch.crossed else 'un'}crossed, at {touch.start_s:.1f} s."
-    (hand,) = touch.hands
-    return f"The {SIDES[hand]} hand is on the {SIDES[hand ^ touch.crossed]} {touch.part[:-1]} at {touch.start_s:.1f} s."
+    hand, *others = touch.hands
+    if others:
+        what = f"hands are on the {touch.part}, {'crossed' if touch.crossed else 'uncrossed'},"
+    else:
+        what = f"{SIDES[hand]} hand is on the {SIDES[hand ^ touch.crossed]} {touch.part.removesuffix('s')}"
+    return f"The {what} at {touch.start_s:.1f} s."
 
 
 SCORER = CrossBody

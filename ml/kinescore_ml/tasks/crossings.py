@@ -6,13 +6,14 @@ All lengths are in body heights.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from kinescore_ml.pose.region import within
 from kinescore_ml.pose.skeleton import pair
+from kinescore_ml.pose.smoothing import running_median
 from kinescore_ml.tasks.figure import Figure
 from kinescore_ml.tasks.signals import bridged, runs, velocity
 from kinescore_ml.tasks.swells import averaged
@@ -34,7 +35,7 @@ class _Zone(NamedTuple):
 
 
 _ZONES = {
-    "ears": _Zone("ear", -0.06, 0.06, 0.09, 0.0, 0.02),
+    "ears": _Zone("ear", -0.075, 0.06, 0.09, 0.0, 0.02),
     "shoulders": _Zone("shoulder", -0.07, 0.075, 0.07, 0.03, 0.02),
     "hips": _Zone("hip", -0.04, 0.11, 0.14, 0.08, 0.02),
     "knees": _Zone("knee", -0.07, 0.11, 0.07, 0.05, 0.05),
@@ -57,10 +58,13 @@ _HANGING = 0.9
 """An arm that reaches down this share of its length is at ease."""
 _STILL_A_SECOND, _SLOWED = 0.15, 0.45
 """A hand has stopped if it is this slow, or is down to this share of its speed in the second around."""
+_FACING_S = 12.0
 _BREAK_S = 0.25
 _BRIEFEST_S = 0.09
 _FAINTEST_S = 0.12
 """A halt that is clear of the zone's edge must last this long, and one nearer the edge longer."""
+
+_length = partial(np.linalg.norm, axis=-1)
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,8 @@ class _Arms:
         self._upright = figure.trunk_height > _UPRIGHT * np.percentile(figure.trunk_height, 90)
 
         across = (figure.in_space("shoulder")[:, 0] - figure.in_space("shoulder")[:, 1]) * (1, 0, 1)
+        if not self._measured:  # The network takes an arm across the body for a twist of the trunk.
+            across = np.column_stack([running_median(figure.time_s, axis, _FACING_S) for axis in across.T])
         leftward = across / (_length(across)[:, None] + 1e-9)
         self._forward = np.cross(leftward, (0, 1, 0))[:, None, : hands.shape[2]]
         self._out = np.outer(_OUT * np.sign(np.median(leftward[:, 0])), (1, 0, 0))[:, : hands.shape[2]]
@@ -201,7 +207,3 @@ def _joined(first: Touch, second: Touch) -> Touch:
     return replace(
         clearer, start_s=first.start_s, end_s=max(first.end_s, second.end_s), hands=first.hands | second.hands
     )
-
-
-def _length(vectors: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(vectors, axis=-1))

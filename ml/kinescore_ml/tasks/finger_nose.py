@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from math import sqrt
+from math import log, sqrt
 from statistics import fmean, median, median_low
 
 from kinescore_ml.tasks.base import BodyTask, Measure, Scores
@@ -17,19 +17,22 @@ from kinescore_ml.wording import clock
 
 VALID, MISSED, OTHER_SIDE = "valid", "missed", "other_side"
 
-_CLEAR = 0.016
-"""A margin from the edge of a miss that leaves no doubt. Lengths are in body heights."""
+_CLEAR = {VALID: 4.3, MISSED: 1.8}
+"""How many times nearer, or further, than the edge of a miss leaves no doubt. A miss along the line of sight
+looks smaller than it is."""
 _PLAIN_SWING = 0.18
-_SKIPPED = 1.7
+"""In body heights."""
+_SKIPPED = 1.6
 """An interval of this many usual ones may hide a touch."""
 _PLAINLY_REPEATED = 4
 _ABSENT_S = 0.5
 _A_TRIP_S = 2.5
+_END_ON = "The hand moves straight at the camera, so touches may be missed. Hold the target more to the side."
 
 
 class FingerNoseForm(Form, frozen=True, kw_only=True):
     side: Side
-    missed_beyond: Share = 0.025
+    missed_beyond: Share = 0.03
     """From the fingertip to the nose, as a share of the child's height."""
 
 
@@ -95,12 +98,17 @@ class FingerNose(BodyTask):
             if not any(at.start_s < visit.at_s < at.end_s for at in own)
         ]
         unseen = _unseen(figure, pointing, own)
-        segments = [*_with_doubts([self._segment(at) for at in own]), *map(self._wrong_hand, other), *unseen]
+        # The nose is placed by where most touches land, so it takes a majority to be sure of it.
+        on_it = sum(at.miss < self.form.missed_beyond / 2 for at in own)
+        at_most = 0.6 if pointing.end_on else 1 if on_it > max(len(own) / 2, 1) else 0.75
+        judged = _with_doubts([self._segment(at, at_most) for at in own])
+        segments = [*judged, *_wrong_hand(other, SIDES[1 - side]), *unseen]
         problems = [
             f"It is the {SIDES[1 - side]} hand that moves. Is it the wrong hand, or a mirrored picture?"
             if len(other) > len(own)
             else None,
             *(at.evidence for at in unseen),
+            _END_ON if own and pointing.end_on else None,
             *(
                 f"The hand leaves the picture before {clock(at.at_s)}. Keep the target in the picture."
                 for at in own
@@ -110,31 +118,23 @@ class FingerNose(BodyTask):
         if not segments:
             segments = [self._no_touch(figure, pointing)]
             if figure.pose.duration_s < _A_TRIP_S:
-                problems.append(
-                    f"The recording ends at {clock(figure.pose.duration_s)}, before there was time to try."
-                )
+                problems.append(f"The recording ends at {clock(figure.pose.duration_s)}, too soon for a try.")
         return Prediction.of(sorted(segments, key=lambda at: at.observation.start_s), problems)
 
-    def _segment(self, visit: Visit) -> Segment:
+    def _segment(self, visit: Visit, at_most: float) -> Segment:
         observed = MISSED if visit.miss > self.form.missed_beyond else VALID
         measures = {"nose_error_pct": round(100 * visit.miss, 1)}
         if visit.off_target is not None:
             measures["off_target_pct"] = round(100 * visit.off_target, 1)
         if visit.smoothness is not None:
             measures["smoothness"] = round(visit.smoothness, 2)
-        margin = min(abs(visit.miss - self.form.missed_beyond) / _CLEAR, visit.swing / _PLAIN_SWING)
+        from_the_edge = abs(log((visit.miss + 1e-6) / self.form.missed_beyond, _CLEAR[observed]))
+        margin = min(from_the_edge, visit.swing / _PLAIN_SWING)
         return Segment.judged(
             Observation(visit.start_s, visit.end_s, None, observed, measures=measures),
-            sureness(margin),
-            f"The fingertip stops {visit.miss:.1%} of the child's height from the nose, at {visit.at_s:.1f} s.",
+            min(sureness(margin), at_most),
+            f"At {visit.at_s:.1f} s the fingertip stops {visit.miss:.1%} of body height from the nose.",
         )
-
-    def _wrong_hand(self, visit: Visit) -> Segment:
-        observation = Observation(visit.start_s, visit.end_s, None, OTHER_SIDE)
-        segment = Segment.judged(
-            observation, sureness(visit.swing / _PLAIN_SWING), f"A touch at {visit.at_s:.1f} s."
-        )
-        return segment.flagged(f"It isn't made with the {self.form.side} hand.")
 
     def _no_touch(self, figure: Figure, pointing: Pointing) -> Segment:
         whole = Observation(0.0, figure.pose.duration_s, None, NO_RESPONSE)
@@ -143,6 +143,19 @@ class FingerNose(BodyTask):
                 whole, 0.6, "The hand comes near the face, but not from a target or to one."
             )
         return Segment.judged(whole, 0.95, f"The {self.form.side} hand doesn't come to the nose.")
+
+
+def _wrong_hand(visits: Sequence[Visit], hand: str) -> list[Segment]:
+    """One look tells a rater which hand it is."""
+    segments = [
+        Segment.judged(
+            Observation(at.start_s, at.end_s, None, OTHER_SIDE),
+            sureness(at.swing / _PLAIN_SWING),
+            f"The {hand} hand comes to the nose at {at.at_s:.1f} s.",
+        )
+        for at in visits
+    ]
+    return [at.flagged("Is it the wrong hand?") for at in segments[:1]] + segments[1:]
 
 
 def _with_doubts(segments: list[Segment]) -> list[Segment]:

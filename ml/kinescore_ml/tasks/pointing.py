@@ -4,6 +4,8 @@ All lengths are in body heights, going by the trunk, since the legs may be out o
 """
 
 from dataclasses import dataclass
+from functools import partial
+from statistics import median
 
 import numpy as np
 
@@ -35,8 +37,11 @@ _SAME_WAY = 0.5
 """The cosine of the widest angle, at the nose, between one reach and the next."""
 _ENOUGH = 0.18
 """One plain trip, or several that are foreshortened. Less is a hand that fidgets near the face."""
+_END_ON = 0.07
 _HIDDEN = 0.2
 _BLINK_S = 0.25
+
+_length = partial(np.linalg.norm, axis=-1)
 
 
 @dataclass(frozen=True)
@@ -61,38 +66,37 @@ class Pointing:
     """In space where a sensor measured it, and otherwise in the picture's plane."""
 
     def __init__(self, pose: PoseSequence, side: int) -> None:
-        self._time_s, self._measured = pose.time_s, pose.depth == "measured"
-        joints = pose.xyz_m if self._measured else pose.image_xy * [1, -1]
-        trunks = (joints[:, pair("shoulder")] - joints[:, pair("hip")]).mean(axis=1)
-        height = max(float(np.nanmedian(_length(trunks))), 1e-6) / _TRUNK
-        columns = [INDEX["nose"], *(pair(part)[side] for part in ("shoulder", "elbow", "wrist", "index"))]
-        columns.append(pair("index")[1 - side])
-        filled = np.apply_along_axis(lambda axis: filled_in(pose.time_s, axis), 0, joints[:, columns])
-        nose, shoulder, elbow, wrist, knuckle, other = filled.swapaxes(0, 1) / height
+        self._time_s, measured = pose.time_s, pose.depth == "measured"
+        nose, shoulder, elbow, wrist, knuckle, other = _arm(pose, side, in_space=measured)
         self._knuckle, self._finger = knuckle, _FINGER * (knuckle - wrist)
         self._from_nose = knuckle + self._finger - nose
         self._distance = _length(self._from_nose)
         self._reaching = (wrist - shoulder)[:, 1] > _RAISED
-        if self._measured:  # A picture can't tell a bent arm from one that points at the camera.
+        if measured:  # A picture can't tell a bent arm from one that points at the camera.
             arm = _length(elbow - shoulder) + _length(wrist - elbow)
             self._reaching &= _length(wrist - shoulder) > _EXTENDED * arm
-        inside = within(pose.image_xy[:, [columns[0], columns[3]]], pose.image_size)
-        self.face_seen: Mask = bridged(pose.time_s, inside[:, 0], _BLINK_S)
-        self._hand_seen = inside[:, 1]
-        visible = inside.all(axis=1) & (pose.confidence[:, columns[3]] > _HIDDEN)
-        alone = _length(other - nose) > _AT_THE_FACE
-        self._at_the_face = visible & alone & (self._distance < _AT_THE_FACE)
+        own_wrist = pair("wrist")[side]
+        face_seen, self._hand_seen = within(pose.image_xy[:, [INDEX["nose"], own_wrist]], pose.image_size).T
+        self.face_seen: Mask = bridged(pose.time_s, face_seen, _BLINK_S)
+        visible = face_seen & self._hand_seen & (pose.confidence[:, own_wrist] > _HIDDEN)
+        self._at_the_face = visible & (self._distance < _AT_THE_FACE) & (_length(other - nose) > _AT_THE_FACE)
+
+        self.end_on = False
+        """Whether the hand moves along the line of sight, so that only estimated depth shows its trips."""
+        swings = [self._swing(*trip) for trip in self._trips(_LEAST_SWING)]
+        self._least_swing = max(_LEAST_SWING, _SWING * median(swings)) if sum(swings) > _ENOUGH else None
+        if self._least_swing and not measured and median(swings) < _END_ON:
+            self.end_on = True
+            nose, *_, knuckle, _ = _arm(pose, side, in_space=True)
+            self._distance = _length(knuckle - nose)
 
     @property
     def comes_to_the_face(self) -> bool:
         return bool(self._at_the_face.any())
 
     def visits(self) -> list[Visit]:
-        trips = self._trips(_LEAST_SWING)
-        if trips:
-            usual = np.median([self._swing(*trip) for trip in trips])
-            trips = self._trips(max(_LEAST_SWING, _SWING * float(usual)))
-        if sum(self._swing(*trip) for trip in trips) < _ENOUGH:
+        trips = self._trips(self._least_swing) if self._least_swing else []
+        if not trips:
             return []
         stops = [self._near(*trip, _ARRIVED) for trip in trips]
         tips, fingers = (
@@ -104,13 +108,10 @@ class Pointing:
         landings = tips - fingers + np.median(fingers, axis=0)
         misses = _length(landings - _nose_by(landings))
         targets = {before: self._target(before) for before, _, _ in trips if self._is_target(before)}
-        usual_target = np.median(list(targets.values()), axis=0) if len(targets) > 1 else None
+        middle = np.median(list(targets.values()), axis=0) if len(targets) > 1 else None
         visits = []
         for (before, at, after), stop, miss in zip(trips, stops, misses.tolist(), strict=True):
-            frames = self._near(before, at, after, 0.5)
-            off_target = None
-            if before in targets and usual_target is not None:
-                off_target = float(_length(targets[before] - usual_target))
+            frames, from_target = self._near(before, at, after, 0.5), before in targets
             visits.append(
                 Visit(
                     start_s=float(self._time_s[frames.start]),
@@ -118,8 +119,10 @@ class Pointing:
                     at_s=float(self._time_s[stop.start]),
                     miss=miss,
                     swing=self._swing(before, at, after),
-                    off_target=off_target,
-                    smoothness=self._smoothness(before, at) if before in targets else None,
+                    off_target=float(_length(targets[before] - middle))
+                    if from_target and middle is not None
+                    else None,
+                    smoothness=self._smoothness(before, at) if from_target else None,
                     in_picture=bool(self._hand_seen[before] or not self._reaching[before]),
                 )
             )
@@ -136,11 +139,11 @@ class Pointing:
         if not self._at_the_face[at]:
             return False
         reaches = [
-            self._from_nose[far] / self._distance[far]
+            self._from_nose[far] / (_length(self._from_nose[far]) + 1e-9)
             for far in (before, after)
             if self._reaching[far] and self._distance[far] > self._distance[at]
         ]
-        return bool(reaches) and float(reaches[0] @ reaches[-1]) > _SAME_WAY
+        return bool(reaches) and (self.end_on or float(reaches[0] @ reaches[-1]) > _SAME_WAY)
 
     def _swing(self, before: int, at: int, after: int) -> float:
         return float(min(self._distance[far] for far in (before, after) if far != at) - self._distance[at])
@@ -152,9 +155,8 @@ class Pointing:
         return slice(int(near[0]), int(near[-1]) + 1)
 
     def _is_target(self, frame: int) -> bool:
-        return bool(
-            self._reaching[frame] and self._hand_seen[frame] and self._distance[frame] > _USUALLY_WITHIN
-        )
+        away = self._distance[frame] > _USUALLY_WITHIN
+        return bool(away and self._reaching[frame] and self._hand_seen[frame] and not self.end_on)
 
     def _target(self, frame: int) -> Floats:
         around = np.abs(self._time_s - self._time_s[frame]) < _BLINK_S / 2
@@ -172,13 +174,19 @@ class Pointing:
         return sparc(time_s, _length(np.gradient(self._knuckle[frames], time_s, axis=0)))
 
 
+def _arm(pose: PoseSequence, side: int, *, in_space: bool) -> Floats:
+    """[6, T, 2 or 3] The nose; the shoulder, elbow, wrist and knuckle; and the other hand's knuckle."""
+    joints = pose.xyz_m if in_space else pose.image_xy * [1, -1]
+    trunks = (joints[:, pair("shoulder")] - joints[:, pair("hip")]).mean(axis=1)
+    height = max(float(np.nanmedian(_length(trunks))), 1e-6) / _TRUNK
+    own = [pair(part)[side] for part in ("shoulder", "elbow", "wrist", "index")]
+    chosen = joints[:, [INDEX["nose"], *own, pair("index")[1 - side]]]
+    return np.apply_along_axis(partial(filled_in, pose.time_s), 0, chosen).swapaxes(0, 1) / height
+
+
 def _nose_by(landings: Floats) -> Floats:
     """Where most touches land is the nose, as far as the network's steady error can explain that."""
     apart = _length(landings - landings[:, None])
     best = np.argmin(np.minimum(apart, _ALIKE).mean(axis=1) + 0.1 * _length(landings))
     usual = landings[apart[best] < _ALIKE].mean(axis=0)
     return np.asarray(usual * min(_BIAS / (float(_length(usual)) + 1e-9), 1))
-
-
-def _length(vectors: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(vectors, axis=-1))

@@ -1,4 +1,4 @@
-"""Touching ears, shoulders, hips and knees across the body: with one hand, with each in turn, or with both."""
+"""Touching ears, shoulders, hips and knees across the body: with one hand, each in turn, or both."""
 
 from collections.abc import Sequence
 from dataclasses import replace
