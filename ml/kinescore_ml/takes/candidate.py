@@ -26,6 +26,8 @@ class Candidate:
     """Beyond these times, a scorer would take other movements for a part of it."""
     cues: tuple[Cue, ...] = ()
     doubt: str | None = None
+    more_room_s: float = 0.0
+    """For an item at either end that may have been missed."""
     on_grid: bool = False
     """It runs from about the first cue of a form with a set order and pace, to the end of the last item."""
 

@@ -1,5 +1,6 @@
 """From candidates that overlap and contradict each other, to one reading of the take."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -56,7 +57,7 @@ def choose(candidates: Sequence[Candidate], talk: Talk) -> list[Candidate]:
 
 def _fullness(candidate: Candidate) -> float:
     """A few plain steps are less likely to be the test than many that are less plain."""
-    return candidate.merit * min(candidate.duration_s / _A_TEST_S, 1) ** 0.5
+    return candidate.merit * math.sqrt(min(candidate.duration_s / _A_TEST_S, 1))
 
 
 def _is_another_go(candidate: Candidate, other: Candidate) -> bool:
@@ -85,7 +86,7 @@ def _stretches(candidates: Sequence[Candidate], talk: Talk) -> list[_Stretch]:
     stretches: list[_Stretch] = []
     since_s = told_s = 0.0
     for index, place in enumerate(places):
-        until_s = places[index + 1].start_s if index + 1 < len(places) else float("inf")
+        until_s = places[index + 1].start_s if index + 1 < len(places) else math.inf
         near = candidates[
             bisect_left(starts_s, place.start_s - place.duration_s) : bisect_right(starts_s, place.end_s)
         ]

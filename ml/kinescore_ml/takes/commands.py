@@ -81,9 +81,12 @@ def _with_responses(pose: PoseSequence, talk: Talk, candidate: Candidate) -> Can
     in_order = tuple(cue for _, cue in heard.cues) == task.form.order
     evidence = f"{len(heard.cues)} cues were heard{', in the order of the form' * in_order}."
     doubts = [heard.doubt, "The child was hardly seen to respond." if performed < _PLAIN else None]
+    # A command that went unheard may have been the first or the last.
+    unheard_s = (task.cue_every_s or _AN_ITEM_S) * (len(heard.cues) < (task.form.items or 0))
     return replace(
         candidate,
         start_s=min(candidate.start_s, heard.cues[0].time_s),
+        more_room_s=unheard_s,
         merit=candidate.merit * (1.2 + 0.3 * performed + 0.5 * fmean(right or [0])),
         evidence=evidence,
         cues=heard.cues,

@@ -59,7 +59,8 @@ def propose(
 def _part(name: str, candidate: Candidate, earliest_s: float, latest_s: float) -> Part:
     task, (before_s, after_s) = candidate.task, candidate.free_s
     # A cue that wasn't heard came before its response, and an item at either end may have had none.
-    room_s = _ROOM_S + (task.cue_every_s or 0 if not (candidate.cues or candidate.on_grid) else 0)
+    room_s = _ROOM_S + candidate.more_room_s
+    room_s += task.cue_every_s or 0 if not (candidate.cues or candidate.on_grid) else 0
     start_s = max(candidate.start_s - room_s, min(before_s + 0.2, candidate.start_s), earliest_s)
     end_s = min(candidate.end_s + room_s, max((after_s + candidate.end_s) / 2, candidate.end_s), latest_s)
     cues = tuple(cue for cue in candidate.cues if start_s <= cue.time_s < end_s)

@@ -25,7 +25,9 @@ class Talk:
     def __init__(self, hearing: Hearing, tasks: Sequence[Task]) -> None:
         self.hearing, self.transcript, self._tasks = hearing, Transcript(hearing), tasks
         self.transcript.find = cache(self.transcript.find)  # Tasks share many of their phrases.
-        self._shared_by = Counter(word for task in tasks for word in set(task.form.keywords))
+        self._shared_by = Counter(
+            word for word, _ in {(word, type(at)) for at in tasks for word in at.form.keywords}
+        )
         self._said_s = {word: self._ends_s([word]) for word in self._shared_by if any(map(str.isalpha, word))}
         self._rehearsing_s, self._in_earnest_s = self._ends_s(_REHEARSING), self._ends_s(_IN_EARNEST)
 
@@ -37,7 +39,7 @@ class Talk:
         return [word for word in task.form.keywords if _last(self._said_s.get(word, []), start_s, end_s)]
 
     def weight(self, keywords: Sequence[str]) -> float:
-        """A word says the more, the fewer tasks have it."""
+        """A word says the more, the fewer scorers have it."""
         return sum(self._shared_by[word] ** -0.5 for word in keywords)
 
     def rehearses(self, start_s: float, end_s: float) -> bool:
@@ -72,7 +74,7 @@ class Talk:
                     yield Candidate(task, end_s, until_s, _UNSEEN, 1, "", doubt=doubt)
 
     def _names_a_scorer(self, word: str) -> bool:
-        return len({type(task) for task in self._tasks if word in task.form.keywords}) == 1
+        return self._shared_by[word] == 1
 
     def _speeches(self) -> list[tuple[float, float]]:
         """Stretches of talk. A word of praise isn't one."""
