@@ -59,11 +59,12 @@ def _commands(hearing: Hearing, task: Task) -> HeardCues:
     kept, others, sure = _test_items(transcript, found, task)
     miscounted = len(kept) != task.form.items
     if (miscounted or not sure) and (gaps := _may_be_items(kept, others)):
-        # If the count then comes right, these were items after all.
+        # If that mends the count, these were items after all.
         again = [at._replace(why_not=None, marginal=True) if at.match in gaps else at for at in found]
         more = _test_items(transcript, list(_without_repeats(again, task)), task)
         few = sum(at.match in gaps for at in more[0]) <= _FEW
-        if len(more[0]) == task.form.items and few and (miscounted or more[2]):
+        nearer = len(kept) < len(more[0]) < (task.form.items or 0)
+        if few and (nearer or (len(more[0]) == task.form.items and (miscounted or more[2]))):
             kept, others, sure = more
     kept = _by_the_form(kept, task.form.order)
     times_s = np.array([at.time_s for at in kept])

@@ -16,6 +16,8 @@ _UNHEARD, _EXTRA, _OTHER, _AKIN = 4.0, 3.5, 6.0, 3.0
 _OVERHANG = 2.2
 """For each letter by which a word goes on beyond the phrase: "ahead" is not "head"."""
 _KIN = ("aeiouy", "ouw", "td", "sz", "sc", "ckqg", "bp", "mn", "fv", "jg", "lw")
+_SILENT_STARTS, _UNSPELT = ("kn", "wr"), 1.0
+"""Unsure of a word, the model spells it by ear: "nees"."""
 _TRUST = 0.4
 """In the model's own log-probabilities."""
 _FILLER = 1.1
@@ -99,6 +101,8 @@ class Spotter:
                 if states:
                     states.append(self._in_word if index else self._between)
                 states.append(self._letters[letter])
+                if not index and word.lstrip("*").startswith(_SILENT_STARTS):
+                    states[-1] = np.minimum(states[-1], self._in_word + _UNSPELT)
             starred = range(first, len(states)) if "*" in word else starred
         return states, starred or range(len(states)), len(states) // 2 + 1
 

@@ -43,7 +43,12 @@ class OpenVinoRuntime:
 
     def compiled(self, model: Any) -> Any:
         """A graph that was built with `ops`, and is large enough to use every core."""
-        settings = {"INFERENCE_PRECISION_HINT": self._precision, "ENABLE_CPU_PINNING": False}
+        settings = {
+            "INFERENCE_PRECISION_HINT": self._precision,
+            "ENABLE_CPU_PINNING": False,
+            # Kernels are kept for each length of input, and by default pile up to gigabytes.
+            "CPU_RUNTIME_CACHE_CAPACITY": 20,
+        }
         return self._core.compile_model(model, "CPU", settings)
 
     @contextmanager
