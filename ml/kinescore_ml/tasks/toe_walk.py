@@ -62,7 +62,7 @@ def _heel_lifts(floor: Floor) -> Floats:
         return np.asarray((lifts - [_when_flat(floor, foot) for foot in (0, 1)]) / FOOT)
     # A flat foot that points away from the camera has its toes higher in the picture.
     slope = -LOOKING_DOWN * np.tan(np.angle(floor.heading)).clip(-5, 5)
-    return np.asarray(lifts + slope[:, None] * across) / FOOT
+    return np.asarray((lifts + slope[:, None] * across) / FOOT)
 
 
 def _when_flat(floor: Floor, foot: int) -> float:
