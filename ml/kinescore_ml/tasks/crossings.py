@@ -6,7 +6,7 @@ All lengths are in body heights.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -63,8 +63,6 @@ _BREAK_S = 0.25
 _BRIEFEST_S = 0.09
 _FAINTEST_S = 0.12
 """A halt that is clear of the zone's edge must last this long, and one nearer the edge longer."""
-
-_length = partial(np.linalg.norm, axis=-1)
 
 
 @dataclass(frozen=True)
@@ -167,7 +165,7 @@ class _Arms:
         time_s = self._figure.time_s
         offsets = self._hands[:, side] - self._points(_ZONES[part].joint).mean(axis=1)
         speed = np.hypot(velocity(time_s, offsets[:, 0]), velocity(time_s, offsets[:, 1]))
-        return speed < np.maximum(_STILL_A_SECOND, _SLOWED * averaged(time_s, speed, 1.0))
+        return np.asarray(speed < np.maximum(_STILL_A_SECOND, _SLOWED * averaged(time_s, speed, 1.0)))
 
     def _place(self, part: str) -> tuple[Floats, Floats]:
         """[T, 2] each: how far each hand is inside the part's zone, and from the midline to its own side."""
@@ -207,3 +205,7 @@ def _joined(first: Touch, second: Touch) -> Touch:
     return replace(
         clearer, start_s=first.start_s, end_s=max(first.end_s, second.end_s), hands=first.hands | second.hands
     )
+
+
+def _length(vectors: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(vectors, axis=-1))

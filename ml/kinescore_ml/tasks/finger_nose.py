@@ -6,6 +6,8 @@ from itertools import pairwise
 from math import log, sqrt
 from statistics import fmean, median, median_low
 
+import numpy as np
+
 from kinescore_ml.tasks.base import BodyTask, Measure, Scores
 from kinescore_ml.tasks.figure import Figure
 from kinescore_ml.tasks.form import Form, Share, Side
@@ -20,7 +22,7 @@ VALID, MISSED, OTHER_SIDE = "valid", "missed", "other_side"
 _CLEAR = {VALID: 4.3, MISSED: 1.8}
 """How many times nearer, or further, than the edge of a miss leaves no doubt. A miss along the line of sight
 looks smaller than it is."""
-_PLAIN_SWING = 0.18
+_PLAIN_SWING, _SAME_TARGET = 0.18, 0.06
 """In body heights."""
 _SKIPPED = 1.6
 """An interval of this many usual ones may hide a touch."""
@@ -82,7 +84,8 @@ class FingerNose(BodyTask):
         }
 
     def resemblance(self, figure: Figure) -> float:
-        return min(max(len(Pointing(figure.pose, side).visits()) for side in (0, 1)) / _PLAINLY_REPEATED, 1)
+        most = max(_in_a_row(Pointing(figure.pose, side).visits()) for side in (0, 1))
+        return min(most / _PLAINLY_REPEATED, 1)
 
     def performance(self, prediction: Prediction) -> float:
         done = [at for at in prediction.segments if at.observation.observed not in (None, NO_RESPONSE)]
@@ -143,6 +146,15 @@ class FingerNose(BodyTask):
                 whole, 0.6, "The hand comes near the face, but not from a target or to one."
             )
         return Segment.judged(whole, 0.95, f"The {self.form.side} hand doesn't come to the nose.")
+
+
+def _in_a_row(visits: Sequence[Visit]) -> int:
+    """The longest run with a trip to the same target, and little else, between each visit and the next."""
+    linked = [
+        (later.off_target or 0) < _SAME_TARGET and later.start_s - at.end_s < 2 * (at.end_s - at.start_s)
+        for at, later in pairwise(visits)
+    ]
+    return bool(visits) + max((run.stop - run.start for run in runs(np.array(linked, bool))), default=0)
 
 
 def _wrong_hand(visits: Sequence[Visit], hand: str) -> list[Segment]:

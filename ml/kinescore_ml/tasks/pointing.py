@@ -41,8 +41,6 @@ _END_ON = 0.07
 _HIDDEN = 0.2
 _BLINK_S = 0.25
 
-_length = partial(np.linalg.norm, axis=-1)
-
 
 @dataclass(frozen=True)
 class Visit:
@@ -190,3 +188,7 @@ def _nose_by(landings: Floats) -> Floats:
     best = np.argmin(np.minimum(apart, _ALIKE).mean(axis=1) + 0.1 * _length(landings))
     usual = landings[apart[best] < _ALIKE].mean(axis=0)
     return np.asarray(usual * min(_BIAS / (float(_length(usual)) + 1e-9), 1))
+
+
+def _length(vectors: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(vectors, axis=-1))
