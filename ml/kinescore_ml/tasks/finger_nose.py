@@ -29,7 +29,7 @@ _SKIPPED = 1.6
 _PLAINLY_REPEATED = 4
 _ABSENT_S = 0.5
 _A_TRIP_S = 2.5
-_END_ON = "The hand moves straight at the camera, so touches may be missed. Hold the target more to the side."
+_END_ON = "The hand stays in line with the nose, so touches may be missed. Hold the target more to the side."
 
 
 class FingerNoseForm(Form, frozen=True, kw_only=True):
@@ -111,7 +111,7 @@ class FingerNose(BodyTask):
             if len(other) > len(own)
             else None,
             *(at.evidence for at in unseen),
-            _END_ON if own and pointing.end_on else None,
+            _END_ON if pointing.end_on else None,
             *(
                 f"The hand leaves the picture before {clock(at.at_s)}. Keep the target in the picture."
                 for at in own

@@ -38,6 +38,8 @@ _SAME_WAY = 0.5
 _ENOUGH = 0.18
 """One plain trip, or several that are foreshortened. Less is a hand that fidgets near the face."""
 _END_ON = 0.07
+_LINGERS_S = 4.0
+"""A fingertip that covers the nose for this long may be going to a target straight in front of it."""
 _HIDDEN = 0.2
 _BLINK_S = 0.25
 
@@ -83,8 +85,10 @@ class Pointing:
         """Whether the hand moves along the line of sight, so that only estimated depth shows its trips."""
         swings = [self._swing(*trip) for trip in self._trips(_LEAST_SWING)]
         self._least_swing = max(_LEAST_SWING, _SWING * median(swings)) if sum(swings) > _ENOUGH else None
-        if self._least_swing and not measured and median(swings) < _END_ON:
-            self.end_on = True
+        over_the_nose = self._at_the_face & (self._distance < _LEAST_SWING)
+        lingers = np.diff(pose.time_s, append=pose.duration_s)[over_the_nose].sum() > _LINGERS_S
+        if not measured and (median(swings) < _END_ON if self._least_swing else lingers):
+            self.end_on, self._least_swing = True, _LEAST_SWING
             nose, *_, knuckle, _ = _arm(pose, side, in_space=True)
             self._distance = _length(knuckle - nose)
 
