@@ -129,6 +129,14 @@ def test_a_bystanders_hand_is_not_taken_even_while_the_child_is_away(tmp_path, s
     assert found(pose, RIGHT).tolist() == [True] * 10 + [False] * 5
 
 
+def test_a_hand_is_found_close_by_when_its_arm_was_guessed_wrong(tmp_path, small_frames):
+    body = estimate_pose(video := write(tmp_path / "close.mp4", small_frames))
+    arm = [JOINTS.index(f"right_{part}") for part in ("wrist", "index", "pinky")]
+    body.image_xy[:, arm] += [0, 600]
+    body.confidence[:, arm] = 0
+    assert found(add_hands(video, body), RIGHT).all()
+
+
 def test_a_covered_hand_is_a_gap_and_every_run_gives_the_same(tmp_path, small_frames):
     body = estimate_pose(write(tmp_path / "open.mp4", small_frames))
     images = [image.copy() for image in small_frames]

@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -205,6 +206,13 @@ def test_plain_taps_are_not_heel_and_toe():
     assert (observed(result), result.scores["count"]) == (["toes_only"] * 8, 0)
 
 
+def test_a_finger_that_is_plainly_out_of_order_stays_so():
+    simulation = simulate(OPPOSITION, 2, Child(error_rate=1), Filming())
+    result = scored(OPPOSITION.name, simulation.pose())
+    assert observed(result) == [at.observed for at in simulation.truth]
+    assert result.scores["order_errors"] > 3
+
+
 def test_too_few_frames_for_the_rate_still_give_the_count():
     result = scored("finger-tap-left", performed("finger-tap", 4.45, 48, frames_a_second=15))
     assert (result.prediction.status, result.scores["count"]) == ("partial", 45)
@@ -282,17 +290,17 @@ def test_each_movement_resembles_its_own_activity_and_marching_none():
     assert found == pytest.approx(np.eye(4, 3), abs=0.2)
 
 
-@pytest.fixture(scope="module")
-def tapping():
-    return {movement: performed(movement, length_s=5) for movement in MOVEMENTS}
+@cache
+def five_seconds_of(movement):
+    return performed(movement, length_s=5)
 
 
 @settings(max_examples=100)
 @given(
     st.sampled_from(MOVEMENTS), st.integers(1, 150), st.sampled_from([0, 0.002, 0.05]), st.integers(0, 999)
 )
-def test_no_pose_gives_an_error_or_a_score_that_is_no_number(tapping, movement, frames, noise, seed):
-    rng, pose = np.random.default_rng(seed), tapping[movement]
+def test_no_pose_gives_an_error_or_a_score_that_is_no_number(movement, frames, noise, seed):
+    rng, pose = np.random.default_rng(seed), five_seconds_of(movement)
     rows = np.sort(rng.choice(150, frames, replace=False))
     lost = (rng.random((frames, 1)) < rng.random() / 2) | (rng.random((frames, len(pose.joints))) < noise)
 

@@ -55,7 +55,7 @@ def add_feet(
     with closing(pictures_of(video, pose, progress)) as source:
         watchers = [FootWatcher(side) for side in (0, 1)]
         for frame, picture in source:
-            for side in np.flatnonzero(in_place[frame]):
+            for side in np.flatnonzero(in_place[frame]).tolist():
                 moves_xy[frame, side] = watchers[side].moves(picture, usual_xy[frame], height_px[frame])
 
     shifts_xy = np.zeros(pose.image_xy.shape)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from kinescore_ml.pose.region import Region
-from kinescore_ml.types import Floats, Image
+from kinescore_ml.types import Floats
 from kinescore_ml.video import Picture
 
 _SIZE = 64
@@ -15,6 +15,8 @@ _SHIN = 0.08
 _REACH = 0.035
 _SHORTEST_FOOT = 0.04
 
+_FARNEBACK = (0.5, 2, 7, 2, 5, 1.1, 0)
+"""In OpenCV's order: pyramid scale, levels, window, rounds, polynomial size and width, and flags."""
 _STIFFNESS = 0.01
 """Makes ankle and toes move alike where the picture doesn't tell them apart."""
 
@@ -22,7 +24,7 @@ _STIFFNESS = 0.01
 class FootWatcher:
     def __init__(self, side: int) -> None:
         self._side = side
-        self._before: tuple[Image, Floats] | None = None
+        self._before: tuple[cv2.typing.MatLike, Floats] | None = None
 
     def moves(self, picture: Picture, feet_xy: Floats, height_px: float) -> Floats:
         """[2, 2] Of the ankle and the toes, in pixels since the last picture.
@@ -30,14 +32,18 @@ class FootWatcher:
         `feet_xy` [2, 2, 2] is about where the ankle and the toes of each foot are.
         """
         centre_xy, side_px = feet_xy[self._side].mean(axis=0), _SIDE * height_px
-        cut = picture.cut(Region(*centre_xy, side_px).to_display(2 * _SIZE), (2 * _SIZE, 2 * _SIZE))
+        cut = picture.cut(
+            Region(centre_xy[0], centre_xy[1], side_px).to_display(2 * _SIZE), (2 * _SIZE, 2 * _SIZE)
+        )
         image = cv2.resize(
             cv2.cvtColor(cut, cv2.COLOR_RGB2GRAY), (_SIZE, _SIZE), interpolation=cv2.INTER_AREA
         )
         before, before_xy = self._before or (image, centre_xy)
         self._before = image, centre_xy
 
-        flow = cv2.calcOpticalFlowFarneback(before, image, None, 0.5, 2, 7, 2, 5, 1.1, 0).reshape(-1, 2)
+        flow = np.asarray(cv2.calcOpticalFlowFarneback(before, image, None, *_FARNEBACK), float).reshape(
+            -1, 2
+        )
         points = (_PIXELS / _SIZE - 0.5) * _SIDE
         feet = ((feet_xy - centre_xy) / height_px).astype(np.float32)
         (along, apart), (_, from_other) = (_place(points, feet[at]) for at in (self._side, 1 - self._side))

@@ -24,6 +24,7 @@ _THUMB_SHARE = 0.35
 _LEAST_OPENING = 0.15
 _TOUCHING = 0.65
 _FIST = 0.5
+_OUT_OF_ORDER = 0.25
 _CLEAR_LEAD = 0.4
 """All as shares of the way from the thumb to a finger's straightest."""
 
@@ -51,11 +52,15 @@ class FingerOpposition(FingerTask):
             Measure("rounds", "Whole rounds in order"),
         )
 
+    @property
+    def _steps(self) -> set[tuple[str, str]]:
+        """Each finger with one that may follow it."""
+        return set(pairwise([*self.form.fingers, self.form.fingers[0]]))
+
     def _scores(self, observations: Sequence[Observation]) -> Scores:
         scores, order = super()._scores(observations), self.form.fingers
         stretches = [[at.observed for at in stretch] for stretch in self._counted(observations)]
-        steps = set(pairwise([*order, order[0]]))
-        follows = [step in steps for touched in stretches for step in pairwise(touched)]
+        follows = [step in self._steps for touched in stretches for step in pairwise(touched)]
         if follows:
             scores["in_order_pct"] = round(100 * sum(follows) / len(follows), 1)
         if scores:
@@ -72,17 +77,38 @@ class FingerOpposition(FingerTask):
         return Trace(hand.time_s, nearest, _LEAST_OPENING, astray, beside=openings)
 
     def _verdicts(self, trace: Trace, strokes: Sequence[Stroke]) -> list[Verdict]:
+        """Where fingers hide each other, the order breaks the tie, lest the machine make errors up."""
+        openings = np.reshape([_openings_in(trace, at) for at in strokes], (-1, len(_LABELS)))
+        out_of_order = [[(one, other) not in self._steps for other in _LABELS] for one in _LABELS]
         verdicts = []
-        for stroke in strokes:
-            frames = slice(*np.searchsorted(trace.time_s, [stroke.top_s, stroke.end_s], "right"))
-            down = trace.lift[frames] <= trace.lift[stroke.frame] + stroke.size / 2
-            openings = trace.beside[frames][down].mean(axis=0) if down.any() else np.zeros(4)
-            first, second = np.argsort(openings)[:2]
-            lead = float(openings[second] - openings[first])
-            finger, rival = self.repetitions[first], _LABELS[self.repetitions[second]].lower()
-            evidence = f"{_LABELS[finger]}: it comes {lead:.0%} of the way further than the {rival}."
-            verdicts.append(Verdict(finger, lead / _CLEAR_LEAD, evidence))
+        for row, chosen in zip(
+            openings, _likeliest(openings, _OUT_OF_ORDER * np.array(out_of_order)), strict=True
+        ):
+            finger, rival = self.repetitions[chosen], float(np.delete(row, chosen).min())
+            evidence = (
+                f"The {_LABELS[finger].lower()} comes {1 - row[chosen]:.0%} of the way to the thumb, "
+                f"and no other more than {1 - rival:.0%}."
+            )
+            verdicts.append(Verdict(finger, max(rival - float(row[chosen]), 0) / _CLEAR_LEAD, evidence))
         return verdicts
+
+
+def _openings_in(trace: Trace, stroke: Stroke) -> Floats:
+    """[4] Each finger's, while any is down."""
+    frames = slice(*np.searchsorted(trace.time_s, [stroke.top_s, stroke.end_s], "right"))
+    down = trace.lift[frames] <= trace.lift[stroke.frame] + stroke.size / 2
+    return trace.beside[frames][down].mean(axis=0).clip(0, 1) if down.any() else np.zeros(len(_LABELS))
+
+
+def _likeliest(costs: Floats, steps: Floats) -> list[int]:
+    """A state for each row of costs [N, S], if going from one to another costs `steps` [S, S] (Viterbi)."""
+    totals = costs.copy()
+    for row in range(1, len(costs)):
+        totals[row] += (totals[row - 1, :, None] + steps).min(axis=0)
+    path: list[int] = []
+    for total in totals[::-1]:
+        path.append(int(np.argmin(total + (steps[:, path[-1]] if path else 0))))
+    return path[::-1]
 
 
 def _of_its_most(values: Floats) -> Floats:

@@ -9,7 +9,7 @@ from kinescore_ml.tasks.strokes import Trace
 _LEAST_OPENING = 0.15
 _TOUCHING, _AS_CLOSE = 0.7, 0.27
 """The most between fingertips that meet, in all and beyond their least. The network may place them apart."""
-_FIST = 0.55
+_FIST = 0.5
 """A finger that is less straight is curled into the palm, where it lies near the thumb as well."""
 
 

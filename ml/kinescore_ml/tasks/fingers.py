@@ -20,7 +20,7 @@ _TURNING = 0.25
 _TURN_S = 0.4
 _STILL, _BY_THE_SHOULDER = 0.06, 0.15
 """In heights."""
-_MERELY_HELD_UP = 0.6
+_MERELY_HELD_UP, _IN_THE_LAP = 0.6, 0.25
 
 
 class Hand:
@@ -69,10 +69,12 @@ class FingerTask(Rapid):
 
     def resemblance(self, figure: Figure) -> float:
         """Without fingers, all that shows is a hand that is held up and kept there."""
-        if figure.pose.has_hands:
-            return super().resemblance(figure)
         wrists = figure.points("wrist")
         over_elbow, over_shoulder = ((wrists - figure.points(part))[..., 1] for part in ("elbow", "shoulder"))
+        if figure.pose.has_hands:
+            # The fingers of a small hand that pats the lap seem to open and close as well.
+            in_the_lap = figure.in_picture("knee").all() and np.median(over_elbow, axis=0).max() < 0
+            return super().resemblance(figure) * (_IN_THE_LAP if in_the_lap else 1)
         still = travel(figure.time_s, wrists, 1.0).max(axis=2) < _STILL
         held_up = still & (over_elbow > _STILL) & (np.abs(over_shoulder) < _BY_THE_SHOULDER)
         return _MERELY_HELD_UP * float(held_up.mean(axis=0).max())

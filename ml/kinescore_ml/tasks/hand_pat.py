@@ -9,8 +9,8 @@ from kinescore_ml.pose.region import within
 from kinescore_ml.pose.sequence import HAND_COLUMNS
 from kinescore_ml.pose.skeleton import pair
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.rapid import NOT_COUNTED, Rapid
-from kinescore_ml.tasks.strokes import Trace, travel
+from kinescore_ml.tasks.rapid import NOT_COUNTED, Rapid, Verdict
+from kinescore_ml.tasks.strokes import Stroke, Trace, travel
 from kinescore_ml.tasks.swells import averaged
 from kinescore_ml.types import Floats, Mask
 
@@ -45,7 +45,12 @@ class HandPat(Rapid):
         if not (lengths_px > 0).any():
             return "No hand was found in the picture. Check that the video shows the child."
         places = hands_xy.mean(axis=2) * [1, -1] / np.median(lengths_px[lengths_px > 0])
-        return [_trace(pose.time_s, places[:, side], np.zeros(len(places), bool)) for side in (0, 1)]
+        never = np.zeros(len(places), bool)
+        return [_trace(pose.time_s, places[:, side], never, never) for side in (0, 1)]
+
+    def _verdicts(self, trace: Trace, strokes: Sequence[Stroke]) -> list[Verdict]:
+        rough = Verdict("pat", 0.4, "Only the arm could be followed here, which is less exact.")
+        return [rough if trace.beside[at.frame, 0] else Verdict("pat", at.margin, "") for at in strokes]
 
 
 def _on_the_body(figure: Figure, hands_xy: Floats) -> list[Trace]:
@@ -64,13 +69,21 @@ def _on_the_body(figure: Figure, hands_xy: Floats) -> list[Trace]:
     if figure.in_picture("ankle").all():
         steady.append(figure.points("ankle").reshape(-1, 4))
     stepping = travel(time_s, np.hstack(steady) / _HAND, _AROUND_S).max(axis=1) > _STEP
-    return [_trace(time_s, places[:, side], in_the_air[:, side] | stepping) for side in (0, 1)]
+    rough = np.isnan(hands_xy[..., 0]) & (pose.depth != "measured")
+    return [
+        _trace(time_s, places[:, side], in_the_air[:, side] | stepping, rough[:, side]) for side in (0, 1)
+    ]
 
 
-def _trace(time_s: Floats, places: Floats, astray: Mask) -> Trace:
+def _trace(time_s: Floats, places: Floats, astray: Mask, rough: Mask) -> Trace:
     across, up = travel(time_s, places, _AROUND_S).T
     return Trace(
-        time_s, places[:, 1], _LEAST_LIFT, astray | (across > np.maximum(up, _SWEEP)), shortest_run=5
+        time_s,
+        places[:, 1],
+        _LEAST_LIFT,
+        astray | (across > np.maximum(up, _SWEEP)),
+        shortest_run=5,
+        beside=rough[:, None].astype(float),
     )
 
 

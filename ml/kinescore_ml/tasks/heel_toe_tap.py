@@ -13,8 +13,11 @@ ROCK, TOES_ONLY = "rock", "toes_only"
 _WITH_THE_TOES = 0.5
 """The most that the ankle rises with the toes, as a share of their lift, while the heel stays down."""
 _LONGEST_S = 1.0
-_LEAST_LIFT = 0.04
-_OF_THE_USUAL = 0.35
+_LEAST_LIFT = 0.025
+_OF_THE_USUAL = 0.25
+"""The heel must lift by this much of the foot's length, and of the child's usual lift."""
+_ROCKING = 0.04
+"""A child whose usual lift is less is tapping the toes, and then only a plain lift is a rock."""
 
 
 class HeelToeTap(FootTap):
@@ -27,11 +30,12 @@ class HeelToeTap(FootTap):
             return []
         since_s = [-np.inf, *(at.contact_s for at in strokes[:-1])]
         lifts = [_heel_lift(trace, at_s, at) for at_s, at in zip(since_s, strokes, strict=True)]
-        least = max(_LEAST_LIFT, _OF_THE_USUAL * float(np.percentile(lifts, 60)))
+        usual = float(np.percentile(lifts, 60))
+        least = max(_LEAST_LIFT, _OF_THE_USUAL * usual) if usual > _ROCKING else 2 * _ROCKING
         return [
             Verdict(
                 ROCK if lift >= least else TOES_ONLY,
-                1.2 * abs(lift / least - 1),
+                0.8 * abs(lift / least - 1),
                 f"The heel lifts by {lift:.0%} of the foot's length before the toes do.",
             )
             for lift in lifts

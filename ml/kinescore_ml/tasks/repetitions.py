@@ -21,6 +21,8 @@ _IN_STEP, _ALIKE = 1.6, 2.0
 _DRIFTING = 0.2
 """A fall at less than this share of the usual speed is a limb at rest."""
 _GOOD, _GOOD_ALONE = 0.45, 0.65
+_SETTLING_S = 0.2
+"""In a recording's first frames, a network is still finding the limb."""
 _LAST_FEW = 10
 _ECHO = 0.5
 """A limb that moves less than this share of the other only echoes it."""
@@ -58,9 +60,11 @@ def _repeated(strokes: Sequence[Stroke], trace: Trace) -> list[Stroke]:
     ]
     if len(clean) < 2:
         return []
-    # Taps shrink as a child tires, so the last ones are held against their neighbours only.
     usual_s = median(intervals_s(clean))
+    if clean[0].contact_s - trace.time_s[0] < _SETTLING_S and intervals_s(clean)[0] > _IN_STEP * usual_s:
+        del clean[0]
     first = _first_good(clean, usual_s, _large(clean))
+    # Taps shrink as a child tires, so the last ones are held against their neighbours only.
     last = _first_good(clean[::-1], usual_s, _large(clean[-_LAST_FEW:]))
     return [at for at in strokes if first.frame <= at.frame <= last.frame]
 
