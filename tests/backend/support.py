@@ -19,6 +19,7 @@ from kinescore.inference.predictions import store_prediction
 from kinescore.inference.work import run_job
 from kinescore.studies.services import record_assent, record_permission
 from kinescore_ml.pose import JOINTS, PoseSequence
+from kinescore_ml.speech import Hearing
 from kinescore_ml.tasks import Observation, Prediction, Segment
 
 PASSWORD = "plum kettle harbour"
@@ -64,6 +65,8 @@ def finish(recording, responses, status="scored", reason=None):
     Survey.objects.create(view=view, boxes=boxes, spans_s=[[0, 0.1]])
     predict(recording, responses, status, reason)
     view.review_copy = default_storage.save(f"{view.folder}/review.mp4", ContentFile(VIDEO_BYTES))
+    Hearing(has_sound=False).save(data := io.BytesIO())
+    view.hearing = default_storage.save(f"{view.folder}/hearing.npz", data)
     view.save()
     return recording
 

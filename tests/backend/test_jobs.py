@@ -32,6 +32,8 @@ def job(queued):
 
 @pytest.fixture(params=Job.Kind.values)
 def any_job(request, queued):
+    if request.param == Job.Kind.HEARING:
+        return queued.jobs.create(view=front_of(queued), kind=request.param)
     if request.param == Job.Kind.SCORING:
         run_job(queued.jobs.get(kind=Job.Kind.SURVEY).pk)
     return queued.jobs.get(kind=request.param)
@@ -246,5 +248,7 @@ def test_only_the_job_that_runs_networks_opens_a_device(submit, read, monkeypatc
     waiting = submit()
     run_jobs()
 
-    assert set(surveyed.jobs.values_list("kind", "state")) == {(kind, "done") for kind in Job.Kind.values}
+    assert set(surveyed.jobs.values_list("kind", "state")) == {
+        (kind, "done") for kind in ("survey", "scoring", "video")
+    }
     assert "KINESCORE_DEVICE is “abacus”" in read(waiting)["job"]["error"]

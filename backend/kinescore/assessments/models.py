@@ -6,6 +6,8 @@ from django.utils.formats import date_format
 from kinescore.core.models import Entity, HistoryEntry
 from kinescore.protocol.models import FormVersion
 from kinescore.studies.models import Participant, Study
+from kinescore_ml.pose import PoseSequence
+from kinescore_ml.speech import Hearing
 from kinescore_ml.tasks import Cue, Task
 
 
@@ -31,8 +33,17 @@ class Session(Entity):
         return None if self.height_cm is None else self.height_cm / 100
 
 
+class CueSource(models.TextChoices):
+    SOUND = "sound"
+    """The only one that follows the task and its form: each scoring reads the cues anew from the hearing."""
+    CONFIRMED = "confirmed"
+    GIVEN = "given"
+    FORM = "form"
+    EDITED = "edited"
+
+
 class Recording(Entity):
-    """One performance of a task, filmed from the front and perhaps from the side."""
+    """One performance of a task, filmed from the front and perhaps from the side, or in a motion file."""
 
     path_to_study = "session__participant__study"
 
@@ -40,6 +51,9 @@ class Recording(Entity):
     form = models.ForeignKey(FormVersion, models.RESTRICT, related_name="recordings")
     """Names the task too. It stays when another form comes into force."""
     cue_rows = models.JSONField(default=list)
+    cue_source = models.CharField(max_length=10, choices=CueSource, default=CueSource.GIVEN)
+    cue_doubt = models.TextField(blank=True)
+    """Why a person should check cues that were heard."""
     duration_s = models.FloatField()
     """Of the front view, whose clock the cues, segments and ratings are on."""
 
@@ -69,6 +83,17 @@ class Recording(Entity):
         """Cues that were given for another task lie unused, in case the task is changed back."""
         return tuple(Cue(*row) for row in self.cue_rows) if self.cues_suit(self.task) else ()
 
+    @property
+    def front(self) -> "View":
+        return self.views.get(angle=Angle.FRONT)
+
+    @property
+    def goes_by_sound(self) -> bool:
+        return self.cue_source == CueSource.SOUND
+
+    def would_lose_cues(self, task: Task) -> bool:
+        return bool(self.cues) and not self.goes_by_sound and not self.cues_suit(task)
+
     def cues_suit(self, task: Task) -> bool:
         return {cue for _, cue in self.cue_rows}.issubset(task.cues)
 
@@ -83,14 +108,19 @@ class Angle(models.TextChoices):
 
 
 class View(Entity):
-    """One camera's video. The uploaded file's name isn't kept, since it often holds the child's."""
+    """One camera's video, or a motion file. The file's name isn't kept, since it often holds the child's."""
 
     path_to_study = "recording__session__participant__study"
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="views")
     angle = models.CharField(max_length=10, choices=Angle)
     original = models.FileField(max_length=200)
+    """Never served: its header can hold names."""
     review_copy = models.FileField(max_length=200, blank=True)
+    motion = models.FileField(max_length=200, blank=True)
+    """The pose that was read from the original, if that is a motion file and not a video."""
+    hearing = models.FileField(max_length=200, blank=True)
+    """What the sound track holds, once it has been heard. It is as identifying as the video."""
     duration_s = models.FloatField()
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
@@ -116,6 +146,14 @@ class View(Entity):
     @property
     def folder(self) -> str:
         return f"{self.recording.folder}/{self.pk}"
+
+    def load_motion(self) -> PoseSequence:
+        with self.motion.open("rb") as file:
+            return PoseSequence.load(file)
+
+    def load_hearing(self) -> Hearing:
+        with self.hearing.open("rb") as file:
+            return Hearing.load(file)
 
 
 class Change(HistoryEntry):

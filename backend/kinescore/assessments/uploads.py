@@ -1,10 +1,11 @@
-"""Taking in videos. A front video and a side video pass the same checks."""
+"""Taking in videos and motion files. A front video and a side video pass the same checks."""
 
+import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
@@ -12,17 +13,23 @@ from django.db import transaction
 
 from kinescore.accounts.models import User
 from kinescore.assessments.files import room_for_upload_bytes, storing
-from kinescore.assessments.models import Angle, Recording, Session, View
+from kinescore.assessments.models import Angle, CueSource, Recording, Session, View
 from kinescore.core.errors import bad_input_in
 from kinescore.protocol.selectors import form_in_force
 from kinescore.protocol.services import kept
 from kinescore.studies.consent import require_consent
+from kinescore_ml.motion import SUFFIXES, MissingOptionError, read_motion
+from kinescore_ml.pose import PoseSequence
 from kinescore_ml.tasks import Cue, check_cues_fit
 from kinescore_ml.video import MAX_BYTES, probe
 
 VIDEO_TOO_LARGE = f"A video can be {MAX_BYTES / 10**9:g} GB at most."
 FIELDS: Mapping[str, str] = {Angle.FRONT: "video", Angle.SIDE: "side_video"}
 """The field that a refusal of each video is shown beside."""
+QUESTIONS = {
+    "fps": "The file doesn't say how many frames a second it has. Give its frame rate.",
+    "layout": "Too little of the body is seen to tell which of OpenPose's layouts this is. Choose it.",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,20 @@ class Upload:
     video: "File[bytes]"
     """It must lie on disk."""
     mirrored: bool = False
+    fps: float | None = None
+    layout: str | None = None
+
+    @property
+    def path(self) -> Path:
+        return Path(cast(IO[bytes], self.video.file).name)
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.video.name or "").suffix.casefold()
+
+    @property
+    def is_motion(self) -> bool:
+        return self.angle == Angle.FRONT and self.suffix in SUFFIXES
 
 
 def disk_too_full(room_bytes: int) -> str:
@@ -49,26 +70,49 @@ def check_upload(*, session: Session, sizes_bytes: Mapping[Angle, int]) -> None:
         raise ValidationError(disk_too_full(room_bytes))
 
 
+def require_video(view: View, field: str) -> None:
+    if view.motion:
+        raise ValidationError({field: "This is only for a video, and the recording is a motion file."})
+
+
 def require_no_side_view(recording: Recording) -> None:
+    require_video(recording.front, FIELDS[Angle.SIDE])
     if recording.views.filter(angle=Angle.SIDE).exists():
         raise ValidationError({FIELDS[Angle.SIDE]: "This recording has a side video. Remove that one first."})
 
 
 @contextmanager
 def adding_recording(
-    *, session: Session, task_name: str, cues: Sequence[Cue], uploads: Sequence[Upload], by: User | None
+    *,
+    session: Session,
+    task_name: str,
+    cues: Sequence[Cue],
+    first_cue_s: float | None = None,
+    uploads: Sequence[Upload],
+    by: User | None,
 ) -> Iterator[Recording]:
-    """Check and store the videos, front one first. The block runs in the transaction that adds the rows."""
+    """Check and store the files, front one first. The block runs in the transaction that adds the rows.
+
+    The cues are those given, or the form's from `first_cue_s` on, or else those of a video's sound track.
+    """
     require_consent(session.participant)
-    recording = Recording(session=session, cue_rows=[list(cue) for cue in cues])
-    views = [_inspect(recording, upload, by) for upload in uploads]
-    recording.duration_s = views[0].duration_s
-    with bad_input_in("cues"):
+    form = form_in_force(session.participant.study, task_name)
+    recording = Recording(session=session)
+    if first_cue_s is not None:
+        with bad_input_in("first_cue_s"):
+            cues, recording.cue_source = form.task.cues_from(first_cue_s), CueSource.FORM
+    elif not cues and not uploads[0].is_motion:
+        recording.cue_source = CueSource.SOUND
+    if uploads[0].is_motion and len(uploads) > 1:
+        raise ValidationError({FIELDS[Angle.SIDE]: "A motion file can't have a side video."})
+    inspected = [_inspect(recording, upload, by) for upload in uploads]
+    recording.cue_rows, recording.duration_s = [list(cue) for cue in cues], inspected[0].view.duration_s
+    with bad_input_in("cues" if first_cue_s is None else "first_cue_s"):
         check_cues_fit(cues, recording.duration_s)
-    with _stored(views, uploads):
-        recording.form = kept(form_in_force(session.participant.study, task_name))
+    with _stored(inspected):
+        recording.form = kept(form)
         recording.save()
-        View.objects.bulk_create(views)
+        View.objects.bulk_create(each.view for each in inspected)
         yield recording
 
 
@@ -76,11 +120,11 @@ def adding_recording(
 def adding_side_view(*, recording: Recording, upload: Upload, by: User) -> Iterator[View]:
     """As `adding_recording`, for a recording that exists."""
     require_consent(recording.participant)
-    view = _inspect(recording, upload, by)
-    with _stored([view], [upload]):
+    side = _inspect(recording, upload, by)
+    with _stored([side]):
         require_no_side_view(recording)
-        view.save()
-        yield view
+        side.view.save()
+        yield side.view
 
 
 def _check_size(angle: Angle, size_bytes: int) -> None:
@@ -90,26 +134,42 @@ def _check_size(angle: Angle, size_bytes: int) -> None:
         raise ValidationError({FIELDS[angle]: VIDEO_TOO_LARGE})
 
 
-def _inspect(recording: Recording, upload: Upload, by: User | None) -> View:
+class _Inspected(NamedTuple):
+    view: View
+    upload: Upload
+    motion: PoseSequence | None
+
+
+def _inspect(recording: Recording, upload: Upload, by: User | None) -> _Inspected:
     _check_size(upload.angle, upload.video.size)
+    view = View(recording=recording, angle=upload.angle, mirrored=upload.mirrored, uploaded_by=by)
     with bad_input_in(FIELDS[upload.angle]):
-        info = probe(Path(cast(IO[bytes], upload.video.file).name))
-    return View(
-        recording=recording,
-        angle=upload.angle,
-        duration_s=info.duration_s,
-        width=info.width,
-        height=info.height,
-        mirrored=upload.mirrored,
-        uploaded_by=by,
-    )
+        if upload.is_motion:
+            motion = _read_motion(upload)
+            view.duration_s, (view.width, view.height) = motion.duration_s, motion.image_size
+            return _Inspected(view, upload, motion)
+        info = probe(upload.path)
+    view.duration_s, view.width, view.height = info.duration_s, info.width, info.height
+    return _Inspected(view, upload, None)
+
+
+def _read_motion(upload: Upload) -> PoseSequence:
+    if upload.mirrored:
+        raise ValidationError({"mirrored": "A motion file names its own left and right: it isn't mirrored."})
+    try:
+        return read_motion(upload.path, fps=upload.fps, layout=upload.layout, suffix=upload.suffix)
+    except MissingOptionError as error:
+        raise ValidationError({error.missing: QUESTIONS[error.missing]}) from error
 
 
 @contextmanager
-def _stored(views: Sequence[View], uploads: Sequence[Upload]) -> Iterator[None]:
+def _stored(inspected: Sequence[_Inspected]) -> Iterator[None]:
     with ExitStack() as stack:
-        for view, upload in zip(views, uploads, strict=True):
+        for view, upload, motion in inspected:
             view.original = stack.enter_context(storing(view, "original", upload.video))
+            if motion is not None:
+                motion.save(data := io.BytesIO())
+                view.motion = stack.enter_context(storing(view, "motion.npz", File(data)))
         with transaction.atomic():
-            require_consent(views[0].recording.participant)  # It may have been withdrawn meanwhile.
+            require_consent(inspected[0].view.recording.participant)  # It may have been withdrawn meanwhile.
             yield

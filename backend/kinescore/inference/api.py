@@ -2,7 +2,7 @@ from contextlib import suppress
 from uuid import UUID
 
 import numpy as np
-from django.http import HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -15,8 +15,10 @@ from rest_framework.response import Response
 from kinescore.accounts.selectors import user_of
 from kinescore.assessments.selectors import find_view
 from kinescore.core.streaming import stored_file_response
+from kinescore.inference.heard import omissions
 from kinescore.inference.models import Pose, Survey
-from kinescore.inference.serializers import PoseSerializer
+from kinescore.inference.serializers import HearingSerializer, PoseSerializer
+from kinescore.studies.access import Right
 from kinescore_ml.pose import BONES, PoseSequence
 from kinescore_ml.pose.sequence import HAND_COLUMNS, HAND_PARTS
 
@@ -86,3 +88,19 @@ def boxes(request: Request, pk: UUID) -> HttpResponseBase:
     """Little-endian float32 [frame, person, 4]: left, top, right, bottom in pixels. Out of view is NaN."""
     survey = get_object_or_404(Survey, view=find_view(user_of(request), pk))
     return stored_file_response(request, survey.boxes.name, BINARY)
+
+
+@extend_schema(responses=HearingSerializer)
+@api_view(["GET"])
+def hearing(request: Request, pk: UUID) -> Response:
+    """What the sound track holds, and what of it the recording's task leaves out."""
+    view = find_view(user_of(request), pk, Right.SEE_VIDEO)
+    if not view.hearing:
+        raise Http404
+    heard = view.load_hearing()
+    outline = {
+        "words": heard.words,
+        "beats_s": heard.beats_s.tolist(),
+        "left_out": omissions(heard, view.recording.task),
+    }
+    return Response(HearingSerializer(outline).data)

@@ -7,6 +7,8 @@ from kinescore_ml import tasks
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.scene import Scene
 
+MAX_MODEL_NAME = 200
+
 
 class Job(Entity):
     """Work on one recording. This row is the truth about it; a message only says "look at this job"."""
@@ -15,6 +17,7 @@ class Job(Entity):
         """Each kind has a queue of its own name, so that quick work never waits for a long video."""
 
         SURVEY = "survey"
+        HEARING = "hearing"
         SCORING = "scoring"
         VIDEO = "video"
 
@@ -126,7 +129,7 @@ class Prediction(Entity):
     task_name = models.CharField(max_length=60)
     form = models.CharField(max_length=100)
     scorer = models.CharField(max_length=100)
-    pose_model = models.CharField(max_length=200)
+    pose_model = models.CharField(max_length=MAX_MODEL_NAME)
     people = models.JSONField(default=list)
     """Who was followed in the front view, as positions in its scene."""
     used_side_view = models.BooleanField()

@@ -10,21 +10,27 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from kinescore.assessments.models import Angle, View
+from kinescore.inference.heard import heard_in
 from kinescore.inference.lease import Lease
-from kinescore.inference.models import Alignment, Pose
+from kinescore.inference.models import MAX_MODEL_NAME, Alignment, Pose
 from kinescore.inference.predictions import store_prediction
 from kinescore.inference.selectors import timing_of
-from kinescore_ml.pose.following import Followed, Hints, follow_child
+from kinescore_ml.pose.following import Followed, Hints
 from kinescore_ml.predicting import SidePose, predict
+from kinescore_ml.tasks import Cue
 from kinescore_ml.views import align, combine
 
 
 def score_recording(lease: Lease) -> None:
     recording = lease.job.recording
-    task, cues = recording.task, recording.cues
     lease.begin("Scoring")
-    views = recording.views.exclude(survey=None).select_related("survey", "alignment", "pose")
-    followed = {view: _follow(view, lease) for view in views}
+    if recording.goes_by_sound:
+        heard = heard_in(recording)
+        recording.cue_rows, recording.cue_doubt = [list(cue) for cue in heard.cues], heard.doubt or ""
+    task, cues = recording.task, recording.cues
+    views = recording.views.exclude(survey=None, motion="").select_related("survey", "alignment", "pose")
+    # The cues are on the front view's clock, and a side view can't be put on that before it has a pose.
+    followed = {view: _follow(view, cues if view.angle == Angle.FRONT else (), lease) for view in views}
     front, *sides = followed
     front_pose = followed[front].pose
 
@@ -32,7 +38,7 @@ def score_recording(lease: Lease) -> None:
     alignments = [_aligned(front, side, followed) for side in sides if side.offset_s is None]
     timing = timing_of(sides[0]) if sides else None
     side_pose = SidePose(followed[sides[0]].pose, timing.offset_s) if timing and timing.sure else None
-    prediction = predict(task, front_pose, cues, side=side_pose)
+    prediction = predict(task, front_pose, cues, side=side_pose, doubt=recording.cue_doubt or None)
     if side_pose:
         followed[front] = followed[front]._replace(pose=combine(front_pose, *side_pose))
 
@@ -45,6 +51,7 @@ def score_recording(lease: Lease) -> None:
         if task.closer_look and side_pose:
             unfused = files.enter_context(lease.storing(front, "unfused.npz", front_pose.save))
         with lease.finishing():
+            recording.save(update_fields=["cue_rows", "cue_doubt"])
             for alignment in alignments:
                 alignment.save()
             for view, child in followed.items():
@@ -53,26 +60,27 @@ def score_recording(lease: Lease) -> None:
                 recording=recording,
                 prediction=prediction,
                 people=followed[front].people,
-                pose_model=front_pose.made_by,
+                pose_model=front_pose.made_by[:MAX_MODEL_NAME],
                 used_side_view=side_pose is not None,
             )
 
 
-def _follow(view: View, lease: Lease) -> Followed:
-    # Imported here, so that only a process that scores loads the networks' runtime.
-    from kinescore_ml.scoring import pose_for_task
-
+def _follow(view: View, cues: Sequence[Cue], lease: Lease) -> Followed:
     recording, task = view.recording, view.recording.task
+    if view.motion:
+        return Followed((), task.seen_best(view.load_motion()))
+
+    # Imported here, so that only a process that scores a video loads the networks' runtime.
+    from kinescore_ml.scoring import choose, look_closer
+
     hints = Hints(tuple(view.chosen_people), view.mirrored, recording.session.height_m)
-    # The cues are on the front view's clock, and a side view can't be put on that before it has a pose.
-    cues = recording.cues if view.angle == Angle.FRONT else ()
-    scene, stored = view.survey.load(), getattr(view, "pose", None)
-    if task.closer_look and stored:
-        # A closer look reads the whole video, so it is taken again only if it could turn out otherwise.
-        people, plain = follow_child(scene, hints, lambda pose: task.performance(task.predict(pose, cues)))
-        if stored.basis == _basis(view, people):
-            return Followed(people, replace(stored.load(unfused=True), doubt=plain.doubt))
-    return pose_for_task(Path(view.original.path), scene, task, cues, hints, lease.report)
+    people, plain = choose(view.survey.load(), task, cues, hints)
+    stored = getattr(view, "pose", None)
+    # A closer look reads the whole video, so it is taken again only if it could turn out otherwise.
+    if task.closer_look and stored and stored.basis == _basis(view, people):
+        return Followed(people, replace(stored.load(unfused=True), doubt=plain.doubt))
+    video = Path(view.original.path)
+    return Followed(people, look_closer(video, plain, task, lease.report, mirrored=view.mirrored))
 
 
 def _basis(view: View, people: Sequence[int]) -> list[object]:

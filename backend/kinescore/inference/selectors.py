@@ -15,15 +15,20 @@ class Work:
     """A recording's jobs as people see them: one for its scores and one for its videos."""
 
     job: Job
-    video_job: Job
+    video_job: Job | None
+    """None for a motion file."""
+    hearing_error: str | None
+    """A hearing that failed is apart from `job`, since the recording still gets what can be seen."""
 
     @classmethod
     def of(cls, jobs: Iterable[Job]) -> Self:
         """Each is the job that is under way, or else one that failed."""
         ordered = sorted(jobs, key=lambda job: (_URGENCY.index(job.state), job.created_at))
+        unheard = [job for job in ordered if (job.kind, job.state) == (Job.Kind.HEARING, Job.State.FAILED)]
         return cls(
-            job=next(job for job in ordered if job.kind != Job.Kind.VIDEO),
-            video_job=next(job for job in ordered if job.kind == Job.Kind.VIDEO),
+            job=next(job for job in ordered if job.kind != Job.Kind.VIDEO and job not in unheard),
+            video_job=next((job for job in ordered if job.kind == Job.Kind.VIDEO), None),
+            hearing_error=unheard[0].error if unheard else None,
         )
 
 

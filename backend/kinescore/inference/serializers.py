@@ -2,6 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from kinescore.assessments.serializers import CueSerializer
 from kinescore.inference.models import Job
 from kinescore.inference.selectors import Work
 
@@ -18,7 +19,7 @@ class JobSerializer(serializers.Serializer[Job]):
 
 class WorkSerializer(serializers.Serializer[Work]):
     job = JobSerializer()
-    video_job = JobSerializer()
+    video_job = JobSerializer(allow_null=True)
 
 
 class SubscriptionSerializer(serializers.Serializer[Any]):
@@ -37,3 +38,20 @@ class PoseSerializer(serializers.Serializer[Any]):
         help_text="Pixels in each frame, or null where it isn't seen. Null if no ball was looked for.",
     )
     frames_url = serializers.CharField()
+
+
+class SpokenSerializer(serializers.Serializer[Any]):
+    start_s = serializers.FloatField()
+    end_s = serializers.FloatField()
+    text = serializers.CharField()
+
+
+class LeftOutSerializer(SpokenSerializer):
+    why = serializers.CharField()
+    cues = CueSerializer(many=True, help_text="What it gives if it is counted after all; maybe nothing.")
+
+
+class HearingSerializer(serializers.Serializer[Any]):
+    words = SpokenSerializer(many=True, help_text="As the speech model spelt them.")
+    beats_s = serializers.ListField(child=serializers.FloatField())
+    left_out = LeftOutSerializer(many=True)

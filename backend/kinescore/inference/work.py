@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 
 from kinescore.assessments.files import storing
+from kinescore.inference.hearing import hear_view
 from kinescore.inference.lease import Lease, LeaseLostError
 from kinescore.inference.models import Job
 from kinescore.inference.scoring import score_recording
@@ -54,6 +55,7 @@ def _make_review_copy(lease: Lease) -> None:
 
 WORK: Mapping[str, Callable[[Lease], None]] = {
     Job.Kind.SURVEY: survey_view,
+    Job.Kind.HEARING: hear_view,
     Job.Kind.SCORING: score_recording,
     Job.Kind.VIDEO: _make_review_copy,
 }

@@ -4,25 +4,20 @@ from collections.abc import Mapping
 from functools import cache
 from typing import IO, Any
 
-import charset_normalizer
 import msgspec
 import tomlkit
 
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.tasks import Task, form_text, get_task
 from kinescore_ml.tasks.registry import MAX_FORM_BYTES
+from kinescore_ml.text import decoded
 
 
 def read_form_file(file: IO[bytes]) -> str:
     data = file.read(MAX_FORM_BYTES + 1)
     if len(data) > MAX_FORM_BYTES:
         raise BadInputError(f"A form can be {MAX_FORM_BYTES // 1000} kB at most. Is it the right file?")
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None or "\0" in str(text):
-        raise BadInputError(
-            "The file is not text. A form is a TOML file, like the one that you can download."
-        )
-    return str(text)
+    return decoded(data, "The file", "A form is a TOML file, like the one that you can download.")
 
 
 def settings_of(task: Task) -> dict[str, Any]:

@@ -56,6 +56,9 @@ SCORE_COLUMNS = (
         "simulated", "session.participant.study.simulated", "`true` if the study's children are simulated"
     ),
     Column("side_view", "result.prediction.used_side_view", "`true` if a side video counted too"),
+    Column(
+        "cues_from", "cue_source", "`sound`, `confirmed`, `given`, `form` or `edited`; empty with no cues"
+    ),
     Column("form", "result.prediction.form", "The form, and its version"),
     Column("scorer", "result.prediction.scorer", "The scoring rules, and their version"),
     Column("pose_model", "result.prediction.pose_model", "What estimated the pose, and its version"),

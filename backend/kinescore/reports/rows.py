@@ -63,6 +63,10 @@ class ScoreRow:
         return "both" if any(segment.rated for segment in self.result.segments) else "machine"
 
     @property
+    def cue_source(self) -> str | None:
+        return self.result.recording.cue_source if self.result and self.result.recording.cues else None
+
+    @property
     def segments_corrected(self) -> int | None:
         return sum(segment.corrected for segment in self.result.segments) if self.result else None
 

@@ -31,7 +31,7 @@ def answer(request: Request, recording: Recording, status: int = HTTP_200_OK) ->
 @api_view(["POST"])
 @parser_classes([MultiPartParser])
 def upload(request: Request, pk: UUID) -> Response:
-    """Add a video to a session, and start scoring it."""
+    """Add a video or a motion file to a session, and start scoring it."""
     user = user_of(request)
     session = find(user, Session, pk, Right.RECORD)
     given = validated(UploadSerializer, request, study=session.participant.study)

@@ -1,15 +1,22 @@
 """What people tell the machine about a recording. Each change is logged, and starts a new scoring."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
 
 from kinescore.accounts.models import User
-from kinescore.assessments.models import Angle, Recording, Session, View
-from kinescore.assessments.uploads import Upload, adding_side_view, check_upload, require_no_side_view
+from kinescore.assessments.models import Angle, CueSource, Recording, Session, View
+from kinescore.assessments.uploads import (
+    Upload,
+    adding_side_view,
+    check_upload,
+    require_no_side_view,
+    require_video,
+)
 from kinescore.core.errors import bad_input_in
+from kinescore.inference.heard import heard_in
 from kinescore.inference.predictions import same_person
 from kinescore.inference.services import queue_scoring, queue_view_jobs
 from kinescore.review.stakes import ratings_at_stake, ratings_of_somebody_else
@@ -21,6 +28,7 @@ from kinescore_ml.tasks import Cue, check_cues_fit
 @transaction.atomic
 def follow_people(*, view: View, people: Sequence[int], despite_ratings: bool = False, by: User) -> None:
     """Say who the child is, by positions in the scene. Naming those who were followed confirms them."""
+    require_video(view, "people")
     if not hasattr(view, "pose"):
         raise ValidationError({"people": "The people in this video are still being found."})
     found, chosen = len(view.survey.spans_s), sorted(set(people))
@@ -41,6 +49,7 @@ def follow_people(*, view: View, people: Sequence[int], despite_ratings: bool = 
 
 @transaction.atomic
 def set_mirrored(*, view: View, mirrored: bool, despite_ratings: bool = False, by: User) -> None:
+    require_video(view, "mirrored")
     if mirrored == view.mirrored:
         return
     _require_allowed(view.recording, despite_ratings)
@@ -68,20 +77,47 @@ def set_offset(*, view: View, offset_s: float, despite_ratings: bool = False, by
 
 @transaction.atomic
 def set_cues(*, recording: Recording, cues: Sequence[Cue], despite_ratings: bool = False, by: User) -> None:
+    """Giving the cues that were heard confirms them."""
     with bad_input_in("cues"):
         check_cues_fit(cues, recording.duration_s)
     before, after = set(recording.cues), set(cues)
     if before == after:
+        if cues and recording.goes_by_sound:
+            require_consent(recording.participant)
+            _keep_cues(recording, cues, CueSource.CONFIRMED)
+            log_change(recording, "Confirmed the cues that were heard", by)
         return
     _require_allowed(recording, despite_ratings, cues)
-    recording.cue_rows = [list(cue) for cue in cues]
-    recording.save(update_fields=["cue_rows"])
+    _keep_cues(recording, cues, CueSource.EDITED)
     parts = [
-        f"{verb} {', '.join(f'{cue} at {time_s:g} s' for time_s, cue in sorted(changed))}"
+        f"{verb} {_listed(changed)}"
         for verb, changed in (("removed", before - after), ("added", after - before))
         if changed
     ]
     log_change(recording, f"Changed the cues: {'; '.join(parts)}", by)
+
+
+@transaction.atomic
+def use_heard_cues(*, recording: Recording, despite_ratings: bool = False, by: User) -> None:
+    """Go by the sound track, which is heard now if it hasn't been."""
+    require_video(recording.front, "cues")
+    if recording.goes_by_sound:
+        return
+    heard = heard_in(recording)
+    _require_allowed(recording, despite_ratings, heard.cues)
+    # The log is all that keeps the cues that a person gave.
+    replaced = f", in place of {_listed(recording.cues)}" if recording.cues else ""
+    _keep_cues(recording, heard.cues, CueSource.SOUND)
+    log_change(recording, f"Took the cues from the sound{replaced}", by)
+
+
+def _keep_cues(recording: Recording, cues: Sequence[Cue], source: CueSource) -> None:
+    recording.cue_rows, recording.cue_source, recording.cue_doubt = [list(cue) for cue in cues], source, ""
+    recording.save(update_fields=["cue_rows", "cue_source", "cue_doubt"])
+
+
+def _listed(cues: Iterable[Cue]) -> str:
+    return ", ".join(f"{cue} at {time_s:g} s" for time_s, cue in sorted(cues))
 
 
 @transaction.atomic

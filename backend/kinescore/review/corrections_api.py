@@ -104,12 +104,22 @@ def offset(request: Request, pk: UUID) -> Response:
 @extend_schema(request=CuesSerializer, responses=RecordingSerializer)
 @api_view(["PUT"])
 def cues(request: Request, pk: UUID) -> Response:
-    """Replace a recording's cues."""
+    """Replace a recording's cues. Giving those that were heard confirms them."""
     recording = find_recording(user_of(request), pk, Right.RATE)
     change = validated(CuesSerializer, request)
     with bad_input_in("cues"):
         change["cues"] = parse_cues(change["cues"], recording.task)
     corrections.set_cues(recording=recording, **change, by=user_of(request))
+    return answer(request, recording)
+
+
+@extend_schema(request=CorrectionSerializer, responses=RecordingSerializer)
+@api_view(["PUT"])
+def heard_cues(request: Request, pk: UUID) -> Response:
+    """Take a recording's cues from its sound track."""
+    user = user_of(request)
+    recording = find_recording(user, pk, Right.RATE)
+    corrections.use_heard_cues(recording=recording, **validated(CorrectionSerializer, request), by=user)
     return answer(request, recording)
 
 

@@ -25,7 +25,7 @@ def change_task(*, recording: Recording, task: str, despite_ratings: bool = Fals
     if task == recording.task.name:
         return
     if not despite_ratings:
-        lost = recording.cues and not recording.cues_suit(form.task)
+        lost = recording.would_lose_cues(form.task)
         cues = "The cues aren't those of that task, so they will be set aside." if lost else None
         if warning := " ".join(filter(None, [cues, ratings_of_another_task(recording)])):
             stop_to_warn(f"{warning} Changing back undoes this.")
@@ -55,7 +55,7 @@ def backlog_of(form: FormVersion) -> Backlog:
     recordings = list(under_other_forms(form).select_related("session").prefetch_related("form"))
     consents = consents_of(at.session.participant_id for at in recordings)
     allowed = [at for at in recordings if consents[at.session.participant_id].given]
-    ready = [at for at in allowed if not at.cues or at.cues_suit(form.task)]
+    ready = [at for at in allowed if not at.would_lose_cues(form.task)]
     return Backlog(ready, len(allowed) - len(ready), len(recordings) - len(allowed))
 
 

@@ -3,7 +3,7 @@ from typing import Any, get_args
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from kinescore.assessments.models import Change
+from kinescore.assessments.models import Change, CueSource
 from kinescore.assessments.serializers import CueSerializer, TaskSerializer
 from kinescore.inference.serializers import JobSerializer
 from kinescore.review.models import Rating
@@ -67,9 +67,12 @@ class RecordingSerializer(serializers.Serializer[Result]):
     simulated = serializers.BooleanField(source="recording.study.simulated")
     duration_s = serializers.FloatField(source="recording.duration_s")
     cues = CueSerializer(source="recording.cues", many=True)
+    cue_source = serializers.ChoiceField(CueSource.values, source="recording.cue_source")
+    cue_doubt = serializers.CharField(source="recording.cue_doubt", help_text="Empty if there is none.")
+    hearing_error = serializers.CharField(source="work.hearing_error", allow_null=True)
     views = serializers.SerializerMethodField()
     job = JobSerializer(source="work.job")
-    video_job = JobSerializer(source="work.video_job")
+    video_job = JobSerializer(source="work.video_job", allow_null=True)
     can_rate = serializers.SerializerMethodField()
     can_record = serializers.SerializerMethodField()
     can_see_video = serializers.SerializerMethodField()

@@ -18,6 +18,7 @@ urlpatterns = [
     path("api/recordings/<uuid:pk>/retry/", api.retry, name="api-retry"),
     path("api/segments/<uuid:pk>/ratings/", api.rate, name="api-rate"),
     path("api/recordings/<uuid:pk>/cues/", corrections_api.cues, name="api-set-cues"),
+    path("api/recordings/<uuid:pk>/cues/heard/", corrections_api.heard_cues, name="api-use-heard-cues"),
     path("api/recordings/<uuid:pk>/side/", corrections_api.upload_side, name="api-upload-side"),
     path("api/recordings/<uuid:pk>/side/check/", corrections_api.check_side, name="api-check-side"),
     path("api/views/<uuid:pk>/people/", corrections_api.people, name="api-set-people"),

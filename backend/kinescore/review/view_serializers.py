@@ -31,12 +31,23 @@ class ViewSerializer(serializers.Serializer[View]):
     width = serializers.IntegerField()
     height = serializers.IntegerField()
     mirrored = serializers.BooleanField()
+    is_motion = serializers.SerializerMethodField()
+    hearing_url = serializers.SerializerMethodField()
     video_url = serializers.SerializerMethodField()
     pose_url = serializers.SerializerMethodField()
     boxes_url = serializers.SerializerMethodField()
     people = serializers.SerializerMethodField()
     doubt = serializers.SerializerMethodField()
     timing = serializers.SerializerMethodField()
+
+    def get_is_motion(self, view: View) -> bool:
+        return bool(view.motion)
+
+    def get_hearing_url(self, view: View) -> str | None:
+        if not (view.hearing and Right.SEE_VIDEO in self.context["rights"]):
+            return None
+        # What is left out hangs on the form.
+        return reverse("api-hearing", args=[view.pk], query={"version": str(view.recording.form_id)})
 
     def get_video_url(self, view: View) -> str | None:
         available = view.review_copy and Right.SEE_VIDEO in self.context["rights"]
@@ -49,11 +60,11 @@ class ViewSerializer(serializers.Serializer[View]):
         return reverse("api-pose", args=[view.pk], query={"version": str(view.pose.pk)})
 
     def get_boxes_url(self, view: View) -> str | None:
-        return reverse("api-boxes", args=[view.pk]) if hasattr(view, "pose") else None
+        return reverse("api-boxes", args=[view.pk]) if hasattr(view, "pose") and not view.motion else None
 
     @extend_schema_field(PersonSerializer(many=True))
     def get_people(self, view: View) -> list[dict[str, Any]]:
-        if not hasattr(view, "pose"):
+        if view.motion or not hasattr(view, "pose"):
             return []
         followed = view.chosen_people or view.pose.people
         return [
