@@ -81,8 +81,9 @@ def field(page, label):
 
 def upload(page, task, video, cues=None):
     field(page, "Task").select_option(task)
-    field(page, "Video").set_input_files(video)
+    field(page, "Video or motion file").set_input_files(video)
     if cues is not None:
+        field(page, "From a file, or typed").check()
         field(page, "Cues").fill(cues)
     button(page, "Upload and score").click()
 

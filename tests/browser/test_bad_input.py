@@ -21,7 +21,7 @@ def form(session_page, watch):
 def expect_kept(page, video, cues=CUES):
     expect(field(page, "Task")).to_have_value(HTKS.task)
     expect(field(page, "Cues")).to_have_value(cues)
-    expect(field(page, "Video")).to_have_value(re.compile(f"{video.name}$"))
+    expect(field(page, "Video or motion file")).to_have_value(re.compile(f"{video.name}$"))
     expect(page.locator("#recordings")).to_contain_text("No recordings yet")
 
 
@@ -36,7 +36,7 @@ def test_a_file_that_is_not_video_or_is_cut_off(form, tmp_path):
 
     for video, cause in [(notes, "(not|isn't) a video"), (clips.cut_off(tmp_path), "cut off")]:
         steps.upload(form, HTKS.task, video, CUES)
-        expect_refusal(form, "Video", cause)
+        expect_refusal(form, "Video or motion file", cause)
         expect_kept(form, video)
     checks.assert_accessible(form)
 

@@ -56,6 +56,7 @@ def upload_and_watch_progress(page, folder):
     cue_file = folder / "cues.csv"
     cue_file.write_text(HTKS.cues_csv)
     field(page, "Task").select_option(HTKS.task)
+    field(page, "From a file, or typed").check()
     page.get_by_label("Fill from a file").set_input_files(cue_file)
     expect(field(page, "Cues")).to_have_value(HTKS.cues_csv)
     steps.upload(page, HTKS.task, HTKS.video)

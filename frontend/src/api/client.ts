@@ -3,7 +3,7 @@
 import createClient from "openapi-fetch";
 import { ApiFailure } from "./failure";
 import type { paths } from "./schema";
-import type { Cue, PoseIndex, Rating, Recording, Schemas, Task } from "./types";
+import type { Cue, Hearing, PoseIndex, Rating, Recording, Schemas, Task } from "./types";
 
 const api = createClient<paths>();
 api.use({ onRequest: ({ request }) => request.headers.set("X-CSRFToken", csrfToken()) });
@@ -97,6 +97,10 @@ export function setCues(id: string, body: Schemas["CuesRequest"]): Promise<Recor
   return answer(api.PUT("/api/recordings/{id}/cues/", { ...saving(id), body }));
 }
 
+export function useHeardCues(id: string, body: Schemas["CorrectionRequest"]): Promise<Recording> {
+  return answer(api.PUT("/api/recordings/{id}/cues/heard/", { ...saving(id), body }));
+}
+
 export function setTask(id: string, body: Schemas["TaskChangeRequest"]): Promise<Recording> {
   return answer(api.PUT("/api/recordings/{id}/task/", { ...saving(id), body }));
 }
@@ -107,6 +111,10 @@ export async function checkSideVideo(id: string, body: Schemas["SideCheckRequest
 
 export function getPoseIndex(url: string): Promise<PoseIndex> {
   return follow(url, (response) => response.json() as Promise<PoseIndex>);
+}
+
+export function getHearing(url: string): Promise<Hearing> {
+  return follow(url, (response) => response.json() as Promise<Hearing>);
 }
 
 export function getBytes(url: string): Promise<ArrayBuffer> {

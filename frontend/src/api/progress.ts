@@ -18,8 +18,9 @@ interface Watcher {
 const watchers = new Set<Watcher>();
 let socket: ReconnectingWebSocket | undefined;
 
-export function isFinished(job: Job): boolean {
-  return job.state === "done" || job.state === "failed";
+/** A motion file has no video, and so no job for one. */
+export function isFinished(job: Job | null): boolean {
+  return job === null || job.state === "done" || job.state === "failed";
 }
 
 /** Returns the way to stop. */

@@ -46,8 +46,25 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** @description Replace a recording's cues. */
+        /** @description Replace a recording's cues. Giving those that were heard confirms them. */
         put: operations["recordings_cues_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/recordings/{id}/cues/heard/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Take a recording's cues from its sound track. */
+        put: operations["recordings_cues_heard_update"];
         post?: never;
         delete?: never;
         options?: never;
@@ -183,7 +200,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Add a video to a session, and start scoring it. */
+        /** @description Add a video or a motion file to a session, and start scoring it. */
         post: operations["sessions_recordings_create"];
         delete?: never;
         options?: never;
@@ -304,6 +321,23 @@ export interface paths {
         };
         /** @description Little-endian float32 [frame, person, 4]: left, top, right, bottom in pixels. Out of view is NaN. */
         get: operations["views_boxes_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/views/{id}/hearing/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What the sound track holds, and what of it the recording's task leaves out. */
+        get: operations["views_hearing_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -440,6 +474,10 @@ export interface components {
             reason: string | null;
             parts: components["schemas"]["Part"][];
         };
+        CorrectionRequest: {
+            /** @description Make the change, although it was refused with a warning about ratings. */
+            despite_ratings?: boolean;
+        };
         Cue: {
             /** Format: double */
             time_s: number;
@@ -467,6 +505,15 @@ export interface components {
             time_s: number;
             cue: string;
         };
+        /**
+         * @description * `sound` - sound
+         *     * `confirmed` - confirmed
+         *     * `given` - given
+         *     * `form` - form
+         *     * `edited` - edited
+         * @enum {string}
+         */
+        CueSourceEnum: "sound" | "confirmed" | "given" | "form" | "edited";
         CuesRequest: {
             /** @description Make the change, although it was refused with a warning about ratings. */
             despite_ratings?: boolean;
@@ -501,12 +548,35 @@ export interface components {
              */
             form_id: string | null;
         };
+        Hearing: {
+            /** @description As the speech model spelt them. */
+            words: components["schemas"]["Spoken"][];
+            beats_s: number[];
+            left_out: components["schemas"]["LeftOut"][];
+        };
         Job: {
             state: components["schemas"]["StateEnum"];
             stage: string;
             /** Format: double */
             progress: number;
             readonly error: string | null;
+        };
+        /**
+         * @description * `body_25` - body_25
+         *     * `body_25b` - body_25b
+         *     * `coco` - coco
+         * @enum {string}
+         */
+        LayoutEnum: "body_25" | "body_25b" | "coco";
+        LeftOut: {
+            /** Format: double */
+            start_s: number;
+            /** Format: double */
+            end_s: number;
+            text: string;
+            why: string;
+            /** @description What it gives if it is counted after all; maybe nothing. */
+            cues: components["schemas"]["Cue"][];
         };
         Machine: {
             /** Format: double */
@@ -647,9 +717,13 @@ export interface components {
             /** Format: double */
             duration_s: number;
             cues: components["schemas"]["Cue"][];
+            cue_source: components["schemas"]["CueSourceEnum"];
+            /** @description Empty if there is none. */
+            cue_doubt: string;
+            hearing_error: string | null;
             readonly views: components["schemas"]["View"][];
             job: components["schemas"]["Job"];
-            video_job: components["schemas"]["Job"];
+            video_job: components["schemas"]["Job"] | null;
             readonly can_rate: boolean;
             readonly can_record: boolean;
             readonly can_see_video: boolean;
@@ -737,6 +811,13 @@ export interface components {
             side_video: string;
             side_mirrored?: boolean;
         };
+        Spoken: {
+            /** Format: double */
+            start_s: number;
+            /** Format: double */
+            end_s: number;
+            text: string;
+        };
         /**
          * @description * `queued` - queued
          *     * `running` - running
@@ -763,6 +844,8 @@ export interface components {
             /** @description The best view, in words. */
             readonly camera: string;
             cues: string[];
+            order: string[];
+            readonly form_cues: components["schemas"]["Cue"][];
             readonly responses: components["schemas"]["Named"][];
             readonly qualities: components["schemas"]["Named"][];
             timed: boolean;
@@ -801,6 +884,11 @@ export interface components {
              * @default
              */
             cues: string;
+            /**
+             * Format: double
+             * @description Take the form's cues, from this time on.
+             */
+            first_cue_s?: number;
             size_bytes: number;
             side_size_bytes?: number;
         };
@@ -811,8 +899,19 @@ export interface components {
              * @default
              */
             cues: string;
-            /** Format: binary */
+            /**
+             * Format: double
+             * @description Take the form's cues, from this time on.
+             */
+            first_cue_s?: number;
+            /**
+             * Format: binary
+             * @description Or a motion file, known by its suffix.
+             */
             video: string;
+            /** Format: double */
+            fps?: number;
+            layout?: components["schemas"]["LayoutEnum"];
             mirrored?: boolean;
             /** Format: binary */
             side_video?: string;
@@ -827,6 +926,8 @@ export interface components {
             width: number;
             height: number;
             mirrored: boolean;
+            readonly is_motion: boolean;
+            readonly hearing_url: string | null;
             readonly video_url: string | null;
             readonly pose_url: string | null;
             readonly boxes_url: string | null;
@@ -898,6 +999,31 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["CuesRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recording"];
+                };
+            };
+        };
+    };
+    recordings_cues_heard_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CorrectionRequest"];
             };
         };
         responses: {
@@ -1310,6 +1436,27 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    views_hearing_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Hearing"];
                 };
             };
         };

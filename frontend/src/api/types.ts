@@ -5,6 +5,7 @@ import type { components } from "./schema";
 export type Schemas = components["schemas"];
 
 export type Cue = Schemas["Cue"];
+export type Hearing = Schemas["Hearing"];
 export type Job = Schemas["Job"];
 export type Measure = Schemas["Measure"];
 export type Person = Schemas["Person"];

@@ -1,7 +1,6 @@
 /** The fields that both an upload and a later correction use. Each is named as the API names it. */
 
 import { html, nothing, type TemplateResult } from "lit-html";
-import { live } from "lit-html/directives/live.js";
 import { type FormOwner, readCueFile } from "../api/client";
 import { ApiFailure, asFailure } from "../api/failure";
 import type { Cue, Task } from "../api/types";
@@ -10,29 +9,37 @@ export type EventOn<T> = Event & { currentTarget: T };
 
 const CUES_HEADER = "time_s,cue";
 
+const VIDEO_TYPES = "video/*,.mkv,.mts";
+export const MOTION_SUFFIXES = [".csv", ".trc", ".c3d", ".bvh", ".json", ".zip", ".npz"];
+
 const VIDEOS = {
   video: {
-    label: "Video",
-    hint: "Film with a still camera, and keep all that the task needs in the picture.",
+    label: "Video or motion file",
+    noun: "video",
+    accept: [VIDEO_TYPES, ...MOTION_SUFFIXES].join(),
+    hint: "Film with a still camera, and keep all that the task needs in the picture. A motion file can be Kinect CSV, TRC, C3D, BVH, .npz, or a zip of OpenPose JSON.",
     mirrored: "mirrored",
   },
   side_video: {
     label: "Side video",
+    noun: "side video",
+    accept: VIDEO_TYPES,
     hint: "The same performance, filmed from the side. The cameras needn't start together.",
     mirrored: "side_mirrored",
   },
 };
 
-export function mirroredLabel(videoLabel: string): string {
-  return `The ${videoLabel.toLowerCase()} is a mirror image`;
+export function mirroredLabel(noun: string): string {
+  return `The ${noun} is a mirror image`;
 }
 
 export function videoField(
   name: keyof typeof VIDEOS,
   failure: ApiFailure | null,
   required: boolean,
+  canBeMirrored = true,
 ): TemplateResult {
-  const { label, hint, mirrored } = VIDEOS[name];
+  const { label, noun, accept, hint, mirrored } = VIDEOS[name];
   const { invalid, notes } = feedback(failure, name, hint);
   return html`
     <div class="mb-3">
@@ -41,16 +48,22 @@ export function videoField(
         id="field-${name}"
         name=${name}
         type="file"
-        accept="video/*,.mkv,.mts"
+        accept=${accept}
         ?required=${required}
         class="form-control ${invalid ? "is-invalid" : ""}"
         aria-invalid=${invalid}
         aria-describedby="field-${name}-notes"
       />
       ${notes}
-      <label class="form-check mt-2 mb-0">
-        <input class="form-check-input" type="checkbox" name=${mirrored} value="true" />
-        <span class="form-check-label">${mirroredLabel(label)}</span>
+      <label class="form-check mt-2 mb-0" ?hidden=${!canBeMirrored}>
+        <input
+          class="form-check-input"
+          type="checkbox"
+          name=${mirrored}
+          value="true"
+          ?disabled=${!canBeMirrored}
+        />
+        <span class="form-check-label">${mirroredLabel(noun)}</span>
       </label>
     </div>
   `;
@@ -60,28 +73,20 @@ export function cuesAsText(cues: Cue[]): string {
   return [CUES_HEADER, ...cues.map(({ time_s, cue }) => `${time_s},${cue}`)].join("\n");
 }
 
-interface CuesField {
+interface CueFile {
   task: Task;
   owner: FormOwner;
-  text: string;
-  failure: ApiFailure | null;
-  onEdit: (text: string) => void;
+  onCues: (cues: Cue[]) => void;
   /** Called once a file has been read: with why it couldn't be, or with null. */
   onFileRead: (failure: ApiFailure | null) => void;
 }
 
-export function cuesField({ task, owner, text, failure, onEdit, onFileRead }: CuesField): TemplateResult {
-  const example = task.cues.slice(0, 2).map((cue, index) => ({ time_s: 1.5 + 4 * index, cue }));
-  const hint = html`One line for each cue: the second at which it began, a comma, and the word, as in
-    <span class="font-monospace">1.5,${task.cues[0]}</span>. The words are <b>${task.cues.join(", ")}</b>.
-    Without cues, responses get no points.`;
-  const { invalid, notes } = feedback(failure, "cues", hint);
-
+export function cueFileButton({ task, owner, onCues, onFileRead }: CueFile): TemplateResult {
   async function fill({ currentTarget: input }: EventOn<HTMLInputElement>) {
     const file = input.files?.[0];
     if (!file) return;
     try {
-      onEdit(cuesAsText(await readCueFile(task.name, owner, file)));
+      onCues(await readCueFile(task.name, owner, file));
       onFileRead(null);
     } catch (error) {
       const { kind, message } = asFailure(error);
@@ -92,27 +97,10 @@ export function cuesField({ task, owner, text, failure, onEdit, onFileRead }: Cu
   }
 
   return html`
-    <div class="mb-3">
-      <div class="d-flex align-items-end justify-content-between mb-2">
-        <label class="form-label mb-0" for="field-cues">Cues</label>
-        <label class="btn btn-sm file-button">
-          Fill from a file
-          <input class="visually-hidden" type="file" accept=".csv,.tsv,.txt" @change=${fill} />
-        </label>
-      </div>
-      <textarea
-        id="field-cues"
-        rows="6"
-        spellcheck="false"
-        class="form-control font-monospace ${invalid ? "is-invalid" : ""}"
-        placeholder=${cuesAsText(example)}
-        aria-invalid=${invalid}
-        aria-describedby="field-cues-notes"
-        .value=${live(text)}
-        @input=${({ currentTarget }: EventOn<HTMLTextAreaElement>) => onEdit(currentTarget.value)}
-      ></textarea>
-      ${notes}
-    </div>
+    <label class="btn btn-sm file-button">
+      Fill from a file
+      <input class="visually-hidden" type="file" accept=".csv,.tsv,.txt" @change=${fill} />
+    </label>
   `;
 }
 

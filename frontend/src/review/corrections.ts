@@ -1,11 +1,20 @@
 /** Changes to what a recording is scored from. They are sent in order, and none costs a rating unasked. */
 
-import { checkSideVideo, getTasks, setCues, setMirrored, setOffset, setPeople, setTask } from "../api/client";
+import {
+  checkSideVideo,
+  getTasks,
+  setCues,
+  setMirrored,
+  setOffset,
+  setPeople,
+  setTask,
+  useHeardCues,
+} from "../api/client";
 import { type ApiFailure, asFailure } from "../api/failure";
-import type { Recording, Task, View } from "../api/types";
+import type { Cue, Recording, Task, View } from "../api/types";
 import { chosenFile, uploadSideVideo } from "../api/upload";
 import { cuesAsText } from "../forms/fields";
-import type { TabStorage } from "../ui/unsaved";
+import type { CueDraft } from "./cues";
 import type { Store } from "./store";
 
 type Send = (despite_ratings: boolean) => Promise<Recording>;
@@ -23,41 +32,27 @@ export class Corrections {
   offset_s: number | null = null;
   /** The study's tasks, while another is being chosen for the recording. */
   retasking: { tasks: Task[]; chosen: string } | null = null;
-  #cues: string | undefined;
   #nudge: number | undefined;
   #last = Promise.resolve(true);
 
   constructor(
     private readonly store: Store,
-    private readonly typedCues: TabStorage<string>,
+    private readonly cueDraft: CueDraft,
     private readonly onChange: () => void,
-  ) {
-    this.#cues = typedCues.read();
-  }
-
-  get cues(): string {
-    const { cues } = this.store.recording;
-    return this.#cues ?? (cues.length > 0 ? cuesAsText(cues) : "");
-  }
-
-  get cuesEdited(): boolean {
-    return this.#cues !== undefined;
-  }
-
-  /** With no text, goes back to the cues that the server has. */
-  editCues(text?: string): void {
-    this.#cues = text;
-    if (text === undefined) this.typedCues.take();
-    else this.typedCues.write(text);
-    this.onChange();
-  }
+  ) {}
 
   async saveCues(): Promise<void> {
-    const { cues } = this;
-    const saved = await this.#make((despite_ratings) =>
-      setCues(this.store.recording.id, { cues, despite_ratings }),
-    );
-    if (saved && cues === this.cues) this.editCues();
+    const { cues, inOrder } = this.cueDraft;
+    if ((await this.#sendCues(inOrder)) && cues === this.cueDraft.cues) this.cueDraft.discard();
+  }
+
+  confirmCues(): void {
+    void this.#sendCues(this.store.recording.cues);
+  }
+
+  async useHeardCues(): Promise<void> {
+    const { id } = this.store.recording;
+    if (await this.#make((despite_ratings) => useHeardCues(id, { despite_ratings }))) this.cueDraft.discard();
   }
 
   async offerTasks(): Promise<void> {
@@ -79,7 +74,7 @@ export class Corrections {
   async saveTask(task: string): Promise<void> {
     const { id } = this.store.recording;
     if (!(await this.#make((despite_ratings) => setTask(id, { task, despite_ratings })))) return;
-    this.editCues();
+    this.cueDraft.discard();
     this.chooseTask();
   }
 
@@ -121,6 +116,11 @@ export class Corrections {
   show(failure: ApiFailure | null): void {
     this.failure = failure;
     this.onChange();
+  }
+
+  #sendCues(cues: Cue[]): Promise<boolean> {
+    const { id } = this.store.recording;
+    return this.#make((despite_ratings) => setCues(id, { cues: cuesAsText(cues), despite_ratings }));
   }
 
   /** Says whether the change was made. */

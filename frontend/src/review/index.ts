@@ -3,6 +3,7 @@
 import "../styles/review.css";
 import "../styles/player.css";
 import "../styles/rating.css";
+import "../styles/cues.css";
 import { getRecording } from "../api/client";
 import { setting } from "../islands";
 import { warnBeforeLeaving } from "../ui/unsaved";

@@ -1,8 +1,10 @@
 /** The keyboard. */
 
+import { NEXT_KEY, WORD_KEYS } from "./cues";
 import type { Workstation } from "./workstation";
 
-export function bindKeys(root: HTMLElement, { clock, selection }: Workstation): void {
+export function bindKeys(root: HTMLElement, workstation: Workstation): void {
+  const { clock, selection } = workstation;
   const actions: Record<string, () => void> = {
     " ": () => clock.toggle(),
     ArrowLeft: () => clock.step(-1),
@@ -12,7 +14,7 @@ export function bindKeys(root: HTMLElement, { clock, selection }: Workstation): 
   };
 
   addEventListener("keydown", (event) => {
-    const action = actions[event.key];
+    const action = actions[event.key] ?? tapOf(workstation, event);
     if (!action || event.altKey || event.ctrlKey || event.metaKey || belongsToControl(event)) return;
     event.preventDefault();
     action();
@@ -26,9 +28,16 @@ export function bindKeys(root: HTMLElement, { clock, selection }: Workstation): 
   });
 }
 
+function tapOf({ panel, cueDraft, store }: Workstation, { key, repeat }: KeyboardEvent): (() => void) | null {
+  if (panel !== "cues" || repeat) return null;
+  const cue =
+    key.toLowerCase() === NEXT_KEY ? cueDraft.next : store.recording.task.cues[WORD_KEYS.indexOf(key)];
+  return cue ? () => cueDraft.tap(cue) : null;
+}
+
 function belongsToControl({ key, target }: KeyboardEvent): boolean {
   if (!(target instanceof Element)) return false;
   return target.matches(
-    key === " " ? "button, input, summary, textarea" : "input:not([type=checkbox]), textarea",
+    key === " " ? "button, input, select, summary, textarea" : "input:not([type=checkbox]), select, textarea",
   );
 }

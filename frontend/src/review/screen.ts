@@ -68,7 +68,7 @@ export class SideScreen extends Screen {
     const nearest = frames.at(time_s);
     this.filming = time_s >= 0 && time_s < this.view.duration_s;
     if (typeof this.video === "object") {
-      if (clock.playing && this.filming) this.#follower?.playAt(clock.position_s - offset_s);
+      if (clock.playing && this.filming) this.#follower?.playAt(clock.position_s - offset_s, clock.speed);
       else this.#follower?.restAt(frames, nearest);
       this.#drawShown();
     } else {

@@ -1,9 +1,9 @@
 /** The recording under review, kept in step with the server as jobs run and ratings are saved. */
 
-import { getRecording, retryRecording } from "../api/client";
+import { getHearing, getRecording, retryRecording } from "../api/client";
 import { type ApiFailure, asFailure } from "../api/failure";
 import { isFinished, type Progress, watchProgress } from "../api/progress";
-import type { Rating, Recording, Segment, View } from "../api/types";
+import type { Hearing, Rating, Recording, Segment, View } from "../api/types";
 import type { TabStorage } from "../ui/unsaved";
 import { type Decision, Outbox, RETRY_MS } from "./outbox";
 import { People } from "./playback/people";
@@ -22,9 +22,12 @@ export class Store {
   readonly outbox: Outbox;
   /** By the view's id. */
   readonly figures = new Map<string, Figures>();
+  /** What the sound track holds; null if it hasn't been heard, or the role doesn't include it. */
+  hearing: Hearing | null = null;
   /** Why the recording or its pose couldn't be fetched, or its job started again. */
   failure: ApiFailure | null = null;
   readonly #poseUrls = new Map<string, string>();
+  #hearingUrl: string | null = null;
   #revision = 0;
   #stopWatching: (() => void) | null = null;
 
@@ -94,6 +97,7 @@ export class Store {
           });
     this.onChange();
     for (const view of recording.views) void this.#loadFigures(view);
+    void this.#loadHearing(recording.views[0]?.hearing_url ?? null);
   }
 
   #progressed(progress: Progress): void {
@@ -134,6 +138,20 @@ export class Store {
     } catch (error) {
       if (overtaken()) return;
       this.#poseUrls.delete(id);
+      this.#recover(asFailure(error));
+    }
+  }
+
+  async #loadHearing(url: string | null): Promise<void> {
+    if (!url || url === this.#hearingUrl) return;
+    this.#hearingUrl = url;
+    try {
+      const hearing = await getHearing(url);
+      if (url !== this.#hearingUrl) return;
+      this.hearing = hearing;
+      this.onChange();
+    } catch (error) {
+      this.#hearingUrl = null;
       this.#recover(asFailure(error));
     }
   }

@@ -1,9 +1,10 @@
 /** Joins the recording, the clock and the views. Any change, of data or of time, redraws through one method. */
 
 import { render } from "lit-html";
-import type { Recording } from "../api/types";
+import type { Cue, Recording } from "../api/types";
 import { TabStorage } from "../ui/unsaved";
 import { Corrections } from "./corrections";
+import { CueDraft } from "./cues";
 import { Clock } from "./playback/clock";
 import type { Pose } from "./playback/pose";
 import { Screen, SideScreen } from "./screen";
@@ -16,10 +17,14 @@ import type { PoseScene } from "./views/scene";
 /** A view whose library is large, and is fetched only once there is something to show in it. */
 export type Lazy<T> = T | "waiting" | "loading" | "failed";
 
+/** What stands beside the player. */
+type Panel = "rating" | "setup" | "cues";
+
 export class Workstation {
   readonly store: Store;
   readonly clock: Clock;
   readonly selection: Selection;
+  readonly cueDraft: CueDraft;
   readonly corrections: Corrections;
   readonly front: Screen;
   side: SideScreen | null = null;
@@ -27,7 +32,7 @@ export class Workstation {
   pose: Pose | null = null;
   scene: Lazy<PoseScene> = "waiting";
   chart: Lazy<ScoreChart> = "waiting";
-  settingUp = false;
+  panel: Panel;
   showsSkeleton = true;
 
   constructor(
@@ -42,7 +47,10 @@ export class Workstation {
     );
     this.clock = new Clock(recording.duration_s, this.draw);
     this.selection = new Selection(this.store, this.clock, this.draw);
-    this.corrections = new Corrections(this.store, new TabStorage(userId, `cues:${recording.id}`), this.draw);
+    const cueStorage = new TabStorage<Cue[]>(userId, `cues:${recording.id}`);
+    this.cueDraft = new CueDraft(this.store, this.clock, cueStorage, this.draw);
+    this.corrections = new Corrections(this.store, this.cueDraft, this.draw);
+    this.panel = this.cueDraft.edited && recording.can_rate ? "cues" : "rating";
     this.front = new Screen(front, (video) => {
       this.clock.follow(video);
       this.draw();
@@ -64,8 +72,8 @@ export class Workstation {
     if (typeof this.chart === "object") this.chart.show(this.store.recording);
   };
 
-  toggleSetup(): void {
-    this.settingUp = !this.settingUp;
+  open(panel: Panel): void {
+    this.panel = panel;
     this.draw();
   }
 

@@ -29,7 +29,7 @@ export function jobBar(job: Job): TemplateResult {
 }
 
 export function uploadBar(sent: number): TemplateResult {
-  return progressBar(sent < 1 ? "Uploading" : "Checking the video", sent);
+  return progressBar(sent < 1 ? "Uploading" : "Checking the file", sent);
 }
 
 export function alertBox(

@@ -4,15 +4,20 @@ import { checkUpload } from "../api/client";
 import { type ApiFailure, asFailure } from "../api/failure";
 import type { Recording, Task } from "../api/types";
 import { chosenFile, uploadRecording } from "../api/upload";
+import { MOTION_SUFFIXES } from "../forms/fields";
 import { refreshList } from "../progress/list";
 import type { TabStorage } from "../ui/unsaved";
 
+export type CuesFrom = "sound" | "later" | "text" | "form";
+
 interface Draft {
   task: string;
+  cuesFrom: CuesFrom;
   cues: string;
+  firstCue: string;
 }
 
-const BLANK: Draft = { task: "", cues: "" };
+const BLANK: Draft = { task: "", cuesFrom: "sound", cues: "", firstCue: "" };
 
 export class Uploader {
   draft: Draft;
@@ -20,6 +25,9 @@ export class Uploader {
   sent: number | null = null;
   failure: ApiFailure | null = null;
   uploaded: Recording | null = null;
+  isMotion = false;
+  /** The fields that the server has objected to, for the file that is chosen. */
+  readonly asked = new Set<string>();
 
   constructor(
     private readonly sessionId: string,
@@ -33,6 +41,24 @@ export class Uploader {
 
   get task(): Task | undefined {
     return this.tasks.find(({ name }) => name === this.draft.task);
+  }
+
+  /** Where the task's cues can come from, the default first. */
+  get cueSources(): CuesFrom[] {
+    if (!this.task?.cues.length) return [];
+    const sources: CuesFrom[] = [this.isMotion ? "later" : "sound", "text"];
+    return this.task.form_cues.length > 0 ? [...sources, "form"] : sources;
+  }
+
+  get cuesFrom(): CuesFrom | undefined {
+    return this.cueSources.find((source) => source === this.draft.cuesFrom) ?? this.cueSources[0];
+  }
+
+  choose(file: File | undefined): void {
+    this.isMotion = MOTION_SUFFIXES.some((suffix) => file?.name.toLowerCase().endsWith(suffix));
+    // One file's frame rate must not pass for another's.
+    this.asked.clear();
+    this.onChange();
   }
 
   edit(change: Partial<Draft>): void {
@@ -49,8 +75,13 @@ export class Uploader {
 
   /** Takes the form's videos, and says whether the server took the recording. */
   async send(form: FormData): Promise<boolean> {
-    const entered = { task: this.draft.task, cues: this.task?.cues.length ? this.draft.cues : "" };
-    for (const [field, value] of Object.entries(entered)) form.set(field, value);
+    const { task, cues, firstCue } = this.draft;
+    const entered = {
+      task,
+      cues: this.cuesFrom === "text" ? cues : "",
+      ...(this.cuesFrom === "form" && { first_cue_s: Number(firstCue) }),
+    };
+    for (const [field, value] of Object.entries(entered)) form.set(field, String(value));
     const side = chosenFile(form, "side_video");
     if (!side) form.delete("side_video");
     const sizes = {
@@ -63,12 +94,14 @@ export class Uploader {
       // The server would otherwise take in the whole video before it could refuse a mistyped cue.
       await checkUpload(this.sessionId, { ...entered, ...sizes });
       const recording = await uploadRecording(this.sessionId, form, (share) => this.#showSent(share));
+      this.choose(undefined);
       this.edit(BLANK);
       this.uploaded = recording;
       void refreshList();
       return true;
     } catch (error) {
       this.failure = asFailure(error);
+      for (const field of Object.keys(this.failure.fields)) this.asked.add(field);
       return false;
     } finally {
       this.#showSent(null);

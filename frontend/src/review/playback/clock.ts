@@ -40,17 +40,27 @@ export class Clock {
     return this.#source.playing;
   }
 
+  get speed(): number {
+    return this.#source.speed;
+  }
+
+  set speed(speed: number) {
+    this.#source.speed = speed;
+    this.onTick();
+  }
+
   useFrameTimes(times_s: readonly number[]): void {
     this.#frames = new FrameTable(times_s, this.duration_s);
   }
 
   /** Follows this video from now on, or a timer if there is none, staying at the same moment. */
   follow(video: HTMLVideoElement | null): void {
-    const { time_s } = this;
+    const { time_s, speed } = this;
     this.pause();
     this.#source = video
       ? new VideoSource(video, this.#report)
       : new TimerSource(this.duration_s, this.#report);
+    this.#source.speed = speed;
     if (time_s > 0) this.seek(time_s);
   }
 

@@ -23,12 +23,12 @@ export class Follower {
     });
   }
 
-  playAt(time_s: number): void {
+  playAt(time_s: number, speed: number): void {
     if (this.video.seeking) return;
     const behind_s = time_s - this.video.currentTime;
     const far = Math.abs(behind_s) > SEEK_BEYOND_S;
     if (far) this.#source.seek(time_s);
-    this.video.playbackRate = far ? 1 : Math.max(0.5, 1 + behind_s / CATCH_UP_S);
+    this.video.playbackRate = speed * (far ? 1 : Math.max(0.5, 1 + behind_s / CATCH_UP_S));
     if (!this.#source.playing && !this.video.ended) this.#source.play();
   }
 

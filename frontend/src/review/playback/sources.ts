@@ -7,6 +7,8 @@ export interface Source {
   readonly playing: boolean;
   /** Where it is or, during a seek, where it is going. */
   readonly position_s: number;
+  /** As a share of real time. */
+  speed: number;
   play(): void;
   pause(): void;
   seek(time_s: number): void;
@@ -35,6 +37,15 @@ export class VideoSource implements Source {
     return !this.video.paused;
   }
 
+  get speed(): number {
+    return this.video.playbackRate;
+  }
+
+  set speed(speed: number) {
+    // Loading a video sets its rate back to the default one.
+    this.video.playbackRate = this.video.defaultPlaybackRate = speed;
+  }
+
   get position_s(): number {
     // A pause can leave `currentTime` a frame away from the picture, and a step from there would skip one.
     return this.playing ? this.video.currentTime : (this.#sought_s ?? this.#shown_s);
@@ -57,6 +68,7 @@ export class VideoSource implements Source {
 
 export class TimerSource implements Source {
   position_s = 0;
+  speed = 1;
   #request: number | null = null;
 
   constructor(
@@ -74,7 +86,7 @@ export class TimerSource implements Source {
     let last_ms = performance.now();
     const advance = () => {
       const now_ms = performance.now();
-      const time_s = Math.min(this.position_s + (now_ms - last_ms) / 1000, this.duration_s);
+      const time_s = Math.min(this.position_s + (this.speed * (now_ms - last_ms)) / 1000, this.duration_s);
       last_ms = now_ms;
       this.#request = time_s < this.duration_s ? requestAnimationFrame(advance) : null;
       this.seek(time_s);

@@ -2,21 +2,25 @@
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import { ref } from "lit-html/directives/ref.js";
-import type { Job } from "../../api/types";
+import { isFinished } from "../../api/progress";
 import { alertBox, failureAlert } from "../../ui/feedback";
 import type { Store } from "../store";
 import type { Workstation } from "../workstation";
-import { SETUP_FIELDS } from "./setup";
 
 const STATUS_HEADINGS = { partial: "Only partly scored.", unscorable: "This recording can't be scored." };
 
+/** Their refusals are shown beside them. */
+const FIELDS = { rating: [], setup: ["side_video"], cues: ["cues"] };
+
 export function notices(workstation: Workstation): TemplateResult {
   const { store } = workstation;
-  const { job, video_job, status, reason, outdated } = store.recording;
+  const { job, video_job, hearing_error, status, reason, outdated, cue_source, cues } = store.recording;
+  const awaitsCues = cue_source === "sound" && cues.length === 0 && !isFinished(job);
   return html`
-    ${failedJob(store, job, outdated && status ? "Scoring failed, so these scores are out of date." : "Scoring failed.")}
-    ${failedJob(store, video_job, "The video couldn't be prepared.")}
-    ${status === null || status === "scored" ? nothing : alertBox("warning", html`<b>${STATUS_HEADINGS[status]}</b> ${reason}`, taskOffer(workstation) ?? cuesOffer(workstation))}
+    ${failed(store, job.error, outdated && status ? "Scoring failed, so these scores are out of date." : "Scoring failed.")}
+    ${failed(store, video_job?.error, "The video couldn't be prepared.")}
+    ${failed(store, hearing_error, "The cues couldn't be heard.")}
+    ${status === null || status === "scored" || awaitsCues ? nothing : alertBox("warning", html`<b>${STATUS_HEADINGS[status]}</b> ${reason}`, remedies(workstation))}
   `;
 }
 
@@ -30,7 +34,7 @@ export function connectionNotice({ outbox, failure }: Store): unknown {
   return failureAlert(outbox.failure, advice);
 }
 
-export function correctionNotice({ corrections, settingUp }: Workstation): unknown {
+export function correctionNotice({ corrections, panel }: Workstation): unknown {
   const { question, failure } = corrections;
   if (question) {
     const answers = html`
@@ -41,7 +45,7 @@ export function correctionNotice({ corrections, settingUp }: Workstation): unkno
     `;
     return alertBox("warning", question.warning, answers);
   }
-  if (!failure || (settingUp && failure.isAllAbout(SETUP_FIELDS))) return nothing;
+  if (!failure || failure.isAllAbout(FIELDS[panel])) return nothing;
   const dismiss = html`<button class="btn btn-sm" @click=${() => corrections.show(null)}>Dismiss</button>`;
   return failureAlert(failure, "That change wasn't made.", dismiss);
 }
@@ -51,24 +55,23 @@ function focus(element?: Element): void {
   if (element instanceof HTMLElement) queueMicrotask(() => element.focus());
 }
 
-function taskOffer(workstation: Workstation): TemplateResult | null {
-  const { reason, can_record } = workstation.store.recording;
-  if (!reason?.includes("looks like") || !can_record || workstation.settingUp) return null;
-  function offer() {
-    workstation.toggleSetup();
+/** Whatever kept a recording from being scored in full, the wrong task or cues may be behind it. */
+function remedies(workstation: Workstation): unknown {
+  const { missing, can_rate, can_record } = workstation.store.recording;
+  if (workstation.panel !== "rating") return nothing;
+  function offerTasks() {
+    workstation.open("setup");
     void workstation.corrections.offerTasks();
   }
-  return html`<button class="btn btn-sm" @click=${offer}>Change the task</button>`;
+  const cues = html`<button class="btn btn-sm" @click=${() => workstation.open("cues")}>Add cues</button>`;
+  const task = html`<button class="btn btn-sm" @click=${offerTasks}>Change the task</button>`;
+  return html`<div class="btn-list flex-nowrap">
+    ${missing === "no_cues" && can_rate ? cues : nothing} ${can_record ? task : nothing}
+  </div>`;
 }
 
-function cuesOffer(workstation: Workstation): unknown {
-  const { missing, can_rate } = workstation.store.recording;
-  if (missing !== "no_cues" || !can_rate || workstation.settingUp) return nothing;
-  return html`<button class="btn btn-sm" @click=${() => workstation.toggleSetup()}>Add cues</button>`;
-}
-
-function failedJob(store: Store, job: Job, heading: string): unknown {
-  if (job.state !== "failed") return nothing;
+function failed(store: Store, error: string | null | undefined, heading: string): unknown {
+  if (!error) return nothing;
   const retry = html`<button class="btn btn-sm" @click=${() => store.retryJobs()}>Try again</button>`;
-  return alertBox("danger", html`<b>${heading}</b> ${job.error}`, store.recording.can_rate ? retry : nothing);
+  return alertBox("danger", html`<b>${heading}</b> ${error}`, store.recording.can_rate ? retry : nothing);
 }

@@ -6,7 +6,9 @@ import type { Recording } from "../../api/types";
 import { briefing } from "../../forms/task";
 import { jobBar } from "../../ui/feedback";
 import type { Workstation } from "../workstation";
+import { cueEditor } from "./cue-editor";
 import { editorCard } from "./editor";
+import { cueBar } from "./heard";
 import { connectionNotice, correctionNotice, notices } from "./notices";
 import { peopleBar } from "./people";
 import { stage, transport } from "./player";
@@ -17,20 +19,22 @@ import { timeline } from "./timeline";
 import { timingBar } from "./timing";
 
 export function page(workstation: Workstation): TemplateResult {
-  const { store, side, settingUp } = workstation;
+  const { store, side, panel } = workstation;
   const { recording } = store;
   return html`
     ${notices(workstation)}
     <div class="review">
       <section class="card player" aria-label="Player">
         ${stage(workstation)} ${recording.views.map((view) => peopleBar(workstation, view))}
-        ${side ? timingBar(workstation, side) : nothing} ${transport(workstation)} ${timeline(workstation)}
+        ${side ? timingBar(workstation, side) : nothing} ${transport(workstation)} ${cueBar(workstation)}
+        ${timeline(workstation)}
       </section>
       <div class="verdicts">
         ${isFinished(recording.job) ? nothing : scoringCard(recording)}
         ${recording.status === null ? nothing : scoresCard(store)}
         ${recording.can_rate ? setupCard(workstation) : nothing}
-        ${settingUp ? nothing : ratingCards(workstation)}
+        ${panel === "cues" ? cueEditor(workstation) : nothing}
+        ${panel === "rating" ? ratingCards(workstation) : nothing}
       </div>
     </div>
     <div class="floating">${correctionNotice(workstation)} ${connectionNotice(store)}</div>

@@ -4,10 +4,13 @@ import { html, nothing, type TemplateResult } from "lit-html";
 import { isFinished } from "../../api/progress";
 import type { Recording } from "../../api/types";
 import { capitalised, clockTime, percent } from "../../ui/format";
+import type { Clock } from "../playback/clock";
 import { SIDE_COLOURS } from "../playback/pose";
 import type { Screen, SideScreen } from "../screen";
 import type { Workstation } from "../workstation";
 import { iconButton } from "./icons";
+
+const SPEEDS = [1, 0.5, 0.25];
 
 export function stage(workstation: Workstation): TemplateResult {
   const { front, side, scene, showsSkeleton } = workstation;
@@ -44,7 +47,11 @@ function videoPane(
   absence: string | null,
 ): TemplateResult {
   const { video, overlay, view } = screen;
-  const tags = [recording.views.length > 1 && capitalised(view.angle), view.mirrored && "Mirrored"];
+  const tags = [
+    recording.views.length > 1 && capitalised(view.angle),
+    view.mirrored && "Mirrored",
+    view.is_motion && "Motion file",
+  ];
   return html`
     <div class="pane pane-video pane-${view.angle} ${absence ? "absent" : ""}">
       ${typeof video === "object" ? video : nothing} ${overlay.canvas}
@@ -62,11 +69,12 @@ function sideAbsence({ view, filming }: SideScreen): string | null {
   return filming ? null : "The side camera wasn't filming at this moment.";
 }
 
-function videoNote(recording: Recording, { video }: Screen): string | null {
+function videoNote(recording: Recording, { video, view }: Screen): string | null {
+  if (view.is_motion) return null;
   if (!recording.can_see_video) return "Your role in this study doesn't include the video.";
   if (video === "failed") return "The video couldn't be played. Reload the page to try again.";
   if (video !== "waiting") return null;
-  if (isFinished(recording.video_job)) return "There is no video to show.";
+  if (!recording.video_job || isFinished(recording.video_job)) return "There is no video to show.";
   return `Preparing the video… ${percent(recording.video_job.progress)}`;
 }
 
@@ -88,7 +96,7 @@ function sceneNote({
 }
 
 export function transport(workstation: Workstation): TemplateResult {
-  const { clock, pose, store } = workstation;
+  const { clock, pose, store, front } = workstation;
   const { playing, frame } = clock;
   const disabled = frame === null;
   return html`
@@ -103,6 +111,7 @@ export function transport(workstation: Workstation): TemplateResult {
           className: "btn-primary",
         })}
         ${iconButton({ icon: "stepOn", label: "On one frame", key: "→", action: () => clock.step(1), disabled })}
+        ${speedButton(clock)}
       </div>
       <div class="tabular me-auto">
         <b>${clockTime(clock.time_s)}</b>
@@ -114,7 +123,7 @@ export function transport(workstation: Workstation): TemplateResult {
           ? html`
               <span class="side side-left" .style=${`--side-colour: ${SIDE_COLOURS.left}`}>Child's left</span>
               <span class="side" .style=${`--side-colour: ${SIDE_COLOURS.right}`}>Child's right</span>
-              <label class="form-check form-switch m-0">
+              <label class="form-check form-switch m-0" ?hidden=${front.view.is_motion}>
                 <input
                   class="form-check-input"
                   type="checkbox"
@@ -131,13 +140,28 @@ export function transport(workstation: Workstation): TemplateResult {
   `;
 }
 
-function setupButton(workstation: Workstation): TemplateResult {
+function speedButton(clock: Clock): TemplateResult {
+  const next = SPEEDS[SPEEDS.indexOf(clock.speed) + 1] ?? 1;
   return html`
     <button
-      class="btn btn-sm ${workstation.settingUp ? "active" : ""}"
-      aria-expanded=${workstation.settingUp}
-      title="Cues, mirroring and the side video"
-      @click=${() => workstation.toggleSetup()}
+      class="btn btn-sm tabular"
+      aria-label="Speed ${clock.speed}×"
+      title="Change the speed to ${next}×"
+      @click=${() => (clock.speed = next)}
+    >
+      ${clock.speed}×
+    </button>
+  `;
+}
+
+function setupButton(workstation: Workstation): TemplateResult {
+  const open = workstation.panel === "setup";
+  return html`
+    <button
+      class="btn btn-sm ${open ? "active" : ""}"
+      aria-expanded=${open}
+      title="What the recording is scored from, and who changed that"
+      @click=${() => workstation.open(open ? "rating" : "setup")}
     >
       Set-up
     </button>

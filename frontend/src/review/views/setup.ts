@@ -1,34 +1,31 @@
-/** What the recording is scored from, for when the upload got it wrong: task, cues, mirroring, side video. */
+/** What the recording is scored from, for when the upload got it wrong: task, mirroring, side video. */
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import type { Recording, View } from "../../api/types";
-import { cuesField, type EventOn, mirroredLabel, videoField } from "../../forms/fields";
+import { type EventOn, mirroredLabel, videoField } from "../../forms/fields";
 import { taskField } from "../../forms/task";
 import { uploadBar } from "../../ui/feedback";
 import { count, dateTime } from "../../ui/format";
 import type { Corrections } from "../corrections";
 import type { Workstation } from "../workstation";
 
-/** Their refusals are shown beside them. */
-export const SETUP_FIELDS = ["cues", "side_video"];
-
 export function setupCard(workstation: Workstation): TemplateResult {
-  const { store, corrections, side } = workstation;
+  const { store, corrections, side, front } = workstation;
   const { recording } = store;
+  const filmed = !front.view.is_motion;
   return html`
-    <section class="card setup" aria-label="Set-up" ?hidden=${!workstation.settingUp}>
+    <section class="card setup" aria-label="Set-up" ?hidden=${workstation.panel !== "setup"}>
       <div class="card-body">
         <div class="d-flex align-items-center justify-content-between">
           <h2 class="card-title m-0">Set-up</h2>
-          <button class="btn btn-sm" @click=${() => workstation.toggleSetup()}>Back to rating</button>
+          <button class="btn btn-sm" @click=${() => workstation.open("rating")}>Back to rating</button>
         </div>
         <p class="small text-secondary mb-2">Each change scores the recording again.</p>
-        ${recording.views.map((view) => mirroredSwitch(corrections, view))}
+        ${filmed ? recording.views.map((view) => mirroredSwitch(corrections, view)) : nothing}
       </div>
       ${taskForm(corrections, recording)}
-      ${recording.task.cues.length > 0 ? cuesForm(corrections, recording) : nothing}
-      ${recording.can_record ? html`<div class="card-body">${side ? removal(side.view) : sideForm(corrections)}</div>` : nothing}
+      ${recording.can_record && filmed ? html`<div class="card-body">${side ? removal(side.view) : sideForm(corrections)}</div>` : nothing}
       ${history(recording)}
     </section>
   `;
@@ -74,33 +71,6 @@ function taskForm(corrections: Corrections, { task, can_record }: Recording): Te
           Keep the task
         </button>
       </div>
-    </form>
-  `;
-}
-
-function cuesForm(corrections: Corrections, { id, task }: Recording): TemplateResult {
-  function submit(event: Event) {
-    event.preventDefault();
-    void corrections.saveCues();
-  }
-  function discard() {
-    corrections.editCues();
-    corrections.show(null);
-  }
-  return html`
-    <form class="card-body" @submit=${submit}>
-      ${cuesField({
-        task,
-        owner: { recording: id },
-        text: corrections.cues,
-        failure: corrections.failure,
-        onEdit: (text) => corrections.editCues(text),
-        onFileRead: (failure) => corrections.show(failure),
-      })}
-      <fieldset class="btn-list" ?disabled=${!corrections.cuesEdited}>
-        <button class="btn btn-sm btn-primary">Save cues</button>
-        <button class="btn btn-sm" type="button" @click=${discard}>Discard edits</button>
-      </fieldset>
     </form>
   `;
 }

@@ -5,15 +5,15 @@ import type { Task } from "../../api/types";
 import { clockTime } from "../../ui/format";
 import type { ShownSegment } from "../store";
 import type { Workstation } from "../workstation";
+import { cueLanes, lane, place } from "./cue-lanes";
 import { isDoubtful, OUTCOME_COLOURS, outcomeOf, responseLabel } from "./wording";
 
-export function timeline({ clock, store, selection, chart }: Workstation): TemplateResult {
+export function timeline(workstation: Workstation): TemplateResult {
+  const { clock, store, selection, chart } = workstation;
   const { task } = store.recording;
   const { segments } = store;
   const selectedId = selection.segment?.id;
-  const share = (time_s: number) => `${(100 * time_s) / clock.duration_s}%`;
-  const span = ({ start_s, end_s }: ShownSegment) =>
-    `left: ${share(start_s)}; width: ${share(end_s - start_s)};`;
+  const span = ({ start_s, end_s }: ShownSegment) => place(clock.duration_s, start_s, end_s);
 
   function scrub(event: PointerEvent & { currentTarget: HTMLElement }) {
     const axis = event.currentTarget;
@@ -23,13 +23,10 @@ export function timeline({ clock, store, selection, chart }: Workstation): Templ
     clock.seek(((event.clientX - left) / width) * clock.duration_s);
   }
 
-  const cues = segments
-    .filter(({ cue }) => cue !== null)
-    .map((segment) => html`<span class="cue" .style=${span(segment)}><span>${segment.cue}</span></span>`);
   const blocks = segments.map((segment) => block(task, segment, span(segment), segment.id === selectedId));
   return html`
     <div class="timeline">
-      ${cues.length > 0 ? lane("Cue", cues) : nothing} ${lane("Seen", blocks)}
+      ${cueLanes(workstation)} ${lane("Seen", blocks)}
       ${typeof chart === "object" ? chart.element : chart === "waiting" ? nothing : chartNote(chart)}
       <div
         class="time-axis"
@@ -43,17 +40,10 @@ export function timeline({ clock, store, selection, chart }: Workstation): Templ
         @pointerdown=${scrub}
         @pointermove=${scrub}
       >
-        <div class="playhead" .style=${`left: ${share(clock.time_s)}`}></div>
+        <div class="playhead" .style=${place(clock.duration_s, clock.time_s)}></div>
       </div>
     </div>
   `;
-}
-
-function lane(name: string, content: TemplateResult[]): TemplateResult {
-  return html`<div class="lane">
-    <span class="lane-name">${name}</span>
-    <div class="lane-track">${content}</div>
-  </div>`;
 }
 
 function block(task: Task, segment: ShownSegment, position: string, selected: boolean): TemplateResult {
