@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.accuracy import heard, htks_frames, simulated
+from benchmarks.accuracy import heard, htks_frames, simulated, takes
 from benchmarks.accuracy.checks import Check, Data, checks_of, subjects
 from benchmarks.accuracy.cohort import TUNING_SEEDS, run_trials
 from benchmarks.accuracy.markdown import ratio, table
@@ -40,6 +40,7 @@ def main() -> None:
         "real": _checks(check for check in real if check not in rendered),
         "rendered": _checks(rendered),
         "heard": _checks(heard.checks(data)),
+        "takes": _checks(takes.checks(data)),
     }
     REPORT.write_text(WORDS.read_text(encoding="utf-8").format(**sections), encoding="utf-8")
     print(sections["overview"])

@@ -28,7 +28,7 @@ from kinescore_ml.takes import Part, propose
 from kinescore_ml.tasks import Cue, Task, get_task
 from kinescore_ml.video import cut
 
-FIRST_SEED = 100_000
+FIRST_SEED = 200_000
 
 
 class Turn(NamedTuple):

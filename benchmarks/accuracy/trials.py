@@ -62,6 +62,8 @@ class Trial:
         return [
             Pair(true, segment, self._is_right(true, segment), self._is_flagged(true, segment))
             for true, segment in partners
+            # A segment that the machine leaves to a person is neither right nor wrong.
+            if not (segment and segment.confidence is None and segment.observation.observed)
         ]
 
     @cached_property

@@ -26,4 +26,13 @@ def predict(
 ) -> Prediction:
     """`task.predict`, calibrated, and checked for being the right task. `doubt` is one about the cues."""
     prediction = predict_from_both(task, cues, pose, *side) if side else task.predict(pose, cues)
-    return calibrated(prediction, task.form.scorer).doubted(doubt).doubted(mistaken_task(task, pose))
+    doubts = filter(None, [doubt, mistaken_task(task, pose), _too_coarse(task, pose)])
+    return calibrated(prediction, task.form.scorer).doubted(" ".join(doubts))
+
+
+def _too_coarse(task: Task, pose: PoseSequence) -> str | None:
+    """A pose file that was made from video for no task in particular has only a rough idea of the feet."""
+    from_video = pose.made_by.startswith("blazepose")
+    if from_video and task.closer_look in ("feet", "legs") and f"+{task.closer_look}" not in pose.made_by:
+        return f"This pose has no close look at the feet. Score the video, or use `pose --task {task.name}`."
+    return None

@@ -113,7 +113,7 @@ def test_single_lost_joints_change_no_main_score(performed):
     [
         ("one-foot-left", "htks-1"),
         ("htks-2", "one-foot-left"),
-        ("march-slow", "arms-outstretched"),
+        ("htks-1", "arms-outstretched"),
         ("arms-outstretched", "tandem-gait"),
         ("sailor-slow", "ball-lights-slow"),
         ("natural-walk", "finger-nose-left"),

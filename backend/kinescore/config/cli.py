@@ -74,6 +74,9 @@ def _parser() -> argparse.ArgumentParser:
     pose.add_argument("videos", type=Path, nargs="+", metavar="VIDEO")
     pose.add_argument("--out", type=Path, required=True, help="FILE.npz, or a folder for several videos")
     pose.add_argument("--hands", action="store_true", help="add the fingers")
+    pose.add_argument(
+        "--task", help="look as closely at the feet, the ball or the fingers as this task needs"
+    )
 
     for command in (score, pose):
         command.add_argument(

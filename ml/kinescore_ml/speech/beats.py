@@ -14,6 +14,7 @@ from kinescore_ml.speech.blocks import RATE_HZ, SILENCE, Block, blocks
 from kinescore_ml.types import Floats, Ints, Mask
 from kinescore_ml.video import probe
 
+SAME_TEMPO = 0.08
 PERIODS_S = (0.24, 2.05)
 
 _WINDOW, _HOP = 128, 32
@@ -198,3 +199,16 @@ def _highest(values: Floats, from_s: float, to_s: float) -> Floats:
     """[T, bands]: the greatest value between two times, counted from each step."""
     reach = round((to_s - from_s) / 2 / _STEP_S)
     return _shifted(cv2.dilate(values, np.ones((2 * reach + 1, 1), np.uint8)), (from_s + to_s) / 2)
+
+
+def beat_runs(beats_s: Floats) -> list[Floats]:
+    """A run ends where the metronome stops or changes its tempo."""
+    runs, start = [], 0
+    while start + 1 < len(beats_s):
+        gaps_s = np.diff(beats_s[start:])
+        even = (abs(gaps_s / gaps_s[0] - 1) <= SAME_TEMPO) & (gaps_s <= PERIODS_S[1])
+        count = 1 + int(np.cumprod(even).sum())
+        if count > 2:
+            runs.append(beats_s[start : start + count])
+        start += count if count > 2 else 1
+    return runs

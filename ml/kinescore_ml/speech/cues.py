@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinescore_ml.speech.beats import PERIODS_S
+from kinescore_ml.speech.beats import SAME_TEMPO, beat_runs
 from kinescore_ml.speech.hearing import Hearing
 from kinescore_ml.speech.mentions import IN_A_SENTENCE, UNCLEAR, Mention, Transcript, mentions
 from kinescore_ml.speech.practice import items_among
@@ -23,7 +23,6 @@ REPEAT = "a repeat or an echo of the cue before"
 OTHER_BEATS = "another run of the metronome"
 
 _FEW = 3
-_SAME_TEMPO = 0.08
 _MOMENTS_NAMED = 3
 
 
@@ -156,7 +155,7 @@ def _moments(found: Sequence[Mention]) -> str:
 def _on_the_beat(times_s: Floats, beats_s: Floats, beat_s: float) -> Floats:
     """An examiner who always speaks early or late means the same beat each time."""
     times_s = times_s.copy()
-    for run_s in _runs(beats_s):
+    for run_s in beat_runs(beats_s):
         period_s = _period(run_s)
         during = (run_s[0] - period_s / 2 < times_s) & (times_s < run_s[-1] + period_s / 2)
         # A run that was heard at half its tempo would move every other cue by a whole beat.
@@ -169,12 +168,12 @@ def _on_the_beat(times_s: Floats, beats_s: Floats, beat_s: float) -> Floats:
 
 def _beats(beats_s: Floats, task: Task) -> HeardCues:
     """One run of the metronome, whole: only the child's movement shows which of its beats were a count-in."""
-    runs, form = _runs(beats_s), task.form
+    runs, form = beat_runs(beats_s), task.form
     if not runs:
         return HeardCues((), doubt="No metronome was heard.")
 
     def fit(run_s: Floats) -> tuple[bool, bool]:
-        in_tempo = not form.beat_s or abs(form.beat_s / _period(run_s) - 1) <= _SAME_TEMPO
+        in_tempo = not form.beat_s or abs(form.beat_s / _period(run_s) - 1) <= SAME_TEMPO
         return in_tempo, len(run_s) >= (form.items or 0)
 
     # Practice comes first, so of two runs that fit, the later is the test.
@@ -198,19 +197,6 @@ def _beats(beats_s: Floats, task: Task) -> HeardCues:
         ),
         " ".join(doubts) or None,
     )
-
-
-def _runs(beats_s: Floats) -> list[Floats]:
-    """A run ends where the metronome stops or changes its tempo."""
-    runs, start = [], 0
-    while start + 1 < len(beats_s):
-        gaps_s = np.diff(beats_s[start:])
-        even = (abs(gaps_s / gaps_s[0] - 1) <= _SAME_TEMPO) & (gaps_s <= PERIODS_S[1])
-        count = 1 + int(np.cumprod(even).sum())
-        if count > 2:
-            runs.append(beats_s[start : start + count])
-        start += count if count > 2 else 1
-    return runs
 
 
 def _period(run_s: Floats) -> float:

@@ -9,13 +9,13 @@ import numpy as np
 
 from kinescore_ml.speech.mentions import EXPLANATION, Mention, Transcript, letters_in
 
-_PRACTISING = ("practice", "practise", "lets try", "try some", "try a few", "copy what", "copy me", "warm up")
-_BEGINNING = (
+PRACTISING = ("practice", "practise", "lets try", "try some", "try a few", "copy what", "copy me", "warm up")
+BEGINNING = (
     *("lets begin", "lets start", "we begin", "we can start", "time to begin", "time to start"),
     *("for real", "the real game", "the real thing", "the real test", "keep playing", "practice is over"),
 )
 _CORRECTING = ("remember", "not quite", "try again", "try another", "opposite")
-_LONG_TALK = 24
+LONG_TALK = 24
 """In letters: more than a word of praise."""
 
 
@@ -106,7 +106,7 @@ def _lulls(transcript: Transcript, commands: Sequence[Mention], others: Sequence
     # "Green light" in noise is not far from "begin".
     practising, beginning, correcting = (
         np.array([sign.end_s for sign in transcript.signs(phrases) if not any(map(sign.overlaps, said))])
-        for phrases in (_PRACTISING, _BEGINNING, _CORRECTING)
+        for phrases in (PRACTISING, BEGINNING, _CORRECTING)
     )
     teaching = np.array([*correcting, *(at.time_s for at in others if at.why_not == EXPLANATION)])
     pace_s = median(np.diff([at.time_s for at in commands])) if len(commands) > 1 else 0
@@ -117,7 +117,7 @@ def _lulls(transcript: Transcript, commands: Sequence[Mention], others: Sequence
             ends_s[(from_s < ends_s) & (ends_s < command.time_s + 0.1)].max(initial=-1)
             for ends_s in (practising, beginning, teaching)
         )
-        talks = letters_in(transcript.between(from_s, to_s)) > _LONG_TALK
+        talks = letters_in(transcript.between(from_s, to_s)) > LONG_TALK
         # Of "let's start with some practice", the last word counts.
         rests = to_s - from_s > 2.5 * pace_s
         lulls.append(_Lull(practises > begins, begins >= max(practises, 0), teaches >= 0, talks, rests))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from kinescore_ml.pose import PoseSequence
-from kinescore_ml.speech.beats import PERIODS_S
+from kinescore_ml.speech.beats import SAME_TEMPO, beat_runs
 from kinescore_ml.takes.candidate import PLAUSIBLE, Candidate
 from kinescore_ml.takes.events import size_fit
 from kinescore_ml.takes.seen import likeness
@@ -15,17 +15,10 @@ from kinescore_ml.tasks import Cue, Task
 from kinescore_ml.tasks.base import BEAT
 from kinescore_ml.types import Floats
 
-_SAME_TEMPO = 0.08
-_A_RUN = 3
-
 
 class Metronome:
     def __init__(self, beats_s: Floats) -> None:
-        steps_s = np.diff(beats_s)
-        before_s = np.append(np.inf, steps_s)[:-1]
-        changed = (abs(steps_s / before_s - 1) > _SAME_TEMPO) & (before_s <= PERIODS_S[1])
-        runs = np.split(beats_s, np.flatnonzero(changed | (steps_s > PERIODS_S[1])) + 1)
-        self._runs = [run_s for run_s in runs if len(run_s) >= _A_RUN]
+        self._runs = beat_runs(beats_s)
 
     def candidates(self, pose: PoseSequence, tasks: Sequence[Task]) -> Iterator[Candidate]:
         """A run of a form's length and tempo, however little the child made of it."""
@@ -63,7 +56,7 @@ def _period_s(run_s: Floats) -> float:
 
 
 def _in_tempo(run_s: Floats, task: Task) -> bool:
-    return task.form.beat_s is not None and abs(task.form.beat_s / _period_s(run_s) - 1) <= _SAME_TEMPO
+    return task.form.beat_s is not None and abs(task.form.beat_s / _period_s(run_s) - 1) <= SAME_TEMPO
 
 
 def _tempo(run_s: Floats) -> str:

@@ -7,14 +7,13 @@ from functools import cache
 
 from kinescore_ml.speech import Hearing
 from kinescore_ml.speech.mentions import Transcript, letters_in
+from kinescore_ml.speech.practice import BEGINNING, LONG_TALK, PRACTISING
 from kinescore_ml.takes.candidate import Candidate
 from kinescore_ml.tasks import Task
 from kinescore_ml.tasks.rapid import RapidForm
 
-_REHEARSING = ("practice", "practise", "lets try", "try some", "try a few", "warm up", "watch me", "copy me")
-_IN_EARNEST = ("lets begin", "lets start", "for real", "real game", "real thing", "real test", "your turn")
-_A_SPEECH = 24
-"""In letters: more than a word of praise."""
+_REHEARSING = (*PRACTISING, "watch me")
+_IN_EARNEST = (*BEGINNING, "your turn")
 _A_PAUSE_S = 2.5
 _REMEMBERED_S = 120.0
 _UNSEEN = 0.4
@@ -51,7 +50,7 @@ class Talk:
 
     def interrupts(self, start_s: float, end_s: float) -> bool:
         said = letters_in(self.transcript.between(start_s, end_s))
-        return said > _A_SPEECH or self.rehearses(start_s, end_s) or self.begins(start_s, end_s)
+        return said > LONG_TALK or self.rehearses(start_s, end_s) or self.begins(start_s, end_s)
 
     def announced(self, duration_s: float) -> Iterator[Candidate]:
         """Tasks of a set length that a whole body's pose may not show, in the quiet after their keywords."""

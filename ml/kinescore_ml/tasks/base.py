@@ -16,7 +16,7 @@ from kinescore_ml.tasks.observations import NO_RESPONSE, Cue, Observation, Predi
 
 View = Literal["front", "side", "close"]
 Domain = Literal["htks", "gait_balance", "synchrony", "ball", "sailor", "cross_body", "finger_nose", "rapid"]
-CloserLook = Literal["hands", "ball", "feet"]
+CloserLook = Literal["hands", "ball", "feet", "legs"]
 Scores = dict[str, float | None]
 
 BANDS = ("early", "middle", "full")
@@ -44,6 +44,8 @@ class Task(ABC):
     domain: ClassVar[Domain]
     activity: ClassVar[str]
     """Completes "This looks like …". Scorers that can't be told apart by their movements share it."""
+    akin: ClassVar[tuple[str, ...]] = ()
+    """Other activities that a poor try at this one looks like."""
     responses: ClassVar[Mapping[str, str]]
     """The values of `observed`, with their labels."""
     qualities: ClassVar[Mapping[str, str]] = {}

@@ -46,13 +46,14 @@ class Figure:
             for of in (pose.image_xy, pose.xyz_m)
         ]
         per_m = running_median(self.time_s[sized], spreads[0] / spreads[1], _SCALE_WINDOW_S)
-        self._height_px = np.interp(self.time_s, self.time_s[sized], per_m) * self.height_m
+        self.height_px = np.interp(self.time_s, self.time_s[sized], per_m) * self.height_m
+        """[T] The pixels that make one body height."""
         # Measuring from the feet keeps a change of scale from looking like movement.
         feet = pose.image_xy[:, pair("ankle")].mean(axis=1).T
         origin = np.column_stack(
             [running_median(self.time_s, filled_in(self.time_s, at), 2.0) for at in feet]
         )
-        moved = np.cumsum(np.diff(origin, axis=0, prepend=origin[:1]) / self._height_px[:, None], axis=0)
+        moved = np.cumsum(np.diff(origin, axis=0, prepend=origin[:1]) / self.height_px[:, None], axis=0)
         self._origin, self._moved = origin, moved
 
     def points(self, part: str) -> Floats:
@@ -65,7 +66,7 @@ class Figure:
 
     def placed(self, image_xy: Floats) -> Floats:
         """[T, N, 2] Any points of the picture, measured as `points` are. Gaps stay gaps."""
-        offsets = (image_xy - self._origin[:, None]) / self._height_px[:, None, None]
+        offsets = (image_xy - self._origin[:, None]) / self.height_px[:, None, None]
         return np.asarray((offsets + self._moved[:, None]) * [1, -1])
 
     def in_space(self, part: str) -> Floats:

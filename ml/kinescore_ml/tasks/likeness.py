@@ -30,6 +30,6 @@ def mistaken_task(task: Task, pose: PoseSequence) -> str | None:
         return None
     found = resemblances(pose)
     best = max(found, key=found.__getitem__)
-    if found[best] < _LIKE or found[task.activity] > _UNLIKE:
+    if found[best] < _LIKE or found[task.activity] > _UNLIKE or best in task.akin:
         return None
     return f"This looks like {best}, not {task.activity}. Is it the right task?"

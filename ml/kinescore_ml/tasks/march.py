@@ -31,6 +31,7 @@ class March(RhythmTask):
     version = 1
     domain = "synchrony"
     activity = "marching"
+    akin = ("walking",)
     responses = {STEP: "A step", NO_RESPONSE: "No step"}
     qualities = {ON_BEAT: "On the beat", OPPOSITE_ARM: "The opposite arm swings"}
     min_frames_a_second = 15

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kinescore_ml.tasks.base import Measure
-from kinescore_ml.tasks.floor import FOOT, Floor, heights_in_picture
+from kinescore_ml.tasks.floor import FOOT, Floor
 from kinescore_ml.tasks.footfalls import Footfall
 from kinescore_ml.tasks.form import Form, Share
 from kinescore_ml.tasks.judged_steps import INVALID, VALID, JudgedSteps, Verdict
@@ -80,7 +80,7 @@ def _foot_across_picture(floor: Floor, steps: Sequence[Footfall]) -> Floats:
     turned = np.array([floor.side_on[step.frames].mean() for step in steps])
     lengths = np.sqrt(seen / _HEEL_TO_TOE * turned * FOOT).clip(FOOT / 4)
     # Along a straight line, perspective foreshortens a foot by as much again as it shrinks the whole child.
-    sizes = heights_in_picture(floor.figure)[[step.frames.start for step in steps]]
+    sizes = floor.figure.height_px[[step.frames.start for step in steps]]
     return np.asarray(sizes * np.mean(lengths / sizes))
 
 

@@ -31,7 +31,7 @@ class Walking(BodyTask):
     domain = "gait_balance"
     activity = "walking"
     view = "side"
-    closer_look = "legs"  # type: ignore[assignment]
+    closer_look = "legs"
 
     def resemblance(self, figure: Figure) -> float:
         return min(sum(step.onwards is not None for step in footfalls(Floor(figure))) / _A_WALK, 1) ** 2

@@ -14,7 +14,11 @@ from typing import Unpack
 from kinescore.config.commands.videos import HintOptions, hints_from, progress_line, runtime_for
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.hands import add_hands
-from kinescore_ml.pose.estimate import estimate_pose
+from kinescore_ml.pose import PoseSequence
+from kinescore_ml.pose.estimate import estimate_pose, survey
+from kinescore_ml.pose.following import Hints
+from kinescore_ml.pose.networks import Runtime
+from kinescore_ml.types import Progress
 from kinescore_ml.video.container import open_video
 
 _MAX_AT_ONCE = 4
@@ -22,7 +26,14 @@ _PIXELS_AT_ONCE = 2 * 1920 * 1088
 """Keeps a batch under 1 GB of memory."""
 
 
-def run(*, videos: Sequence[Path], out: Path, hands: bool, **about_the_child: Unpack[HintOptions]) -> None:
+def run(
+    *,
+    videos: Sequence[Path],
+    out: Path,
+    hands: bool,
+    task: str | None,
+    **about_the_child: Unpack[HintOptions],
+) -> None:
     """A video that is refused doesn't stop the others."""
     hints, targets, runtime = hints_from(about_the_child), _targets(videos, out), runtime_for(videos)
     shares = [0.0] * len(videos)
@@ -40,8 +51,8 @@ def run(*, videos: Sequence[Path], out: Path, hands: bool, **about_the_child: Un
         try:
             # Made first, so that a bad folder is refused at once; moved last, so that no old file is spoilt.
             with TemporaryDirectory(dir=target.parent) as folder:
-                pose = estimate_pose(video, report, hints, runtime=runtime)
-                if hands:
+                pose = _pose(video, task, hints, report, runtime)
+                if hands and not pose.has_hands:
                     pose = add_hands(video, pose, report, mirrored=hints.mirrored, runtime=runtime)
                 (draft := Path(folder, target.name)).touch(mode=0o600)
                 with draft.open("wb") as file:
@@ -69,6 +80,19 @@ def run(*, videos: Sequence[Path], out: Path, hands: bool, **about_the_child: Un
             refusals.append(f"{video}: {refusal}")
     if refusals:
         raise BadInputError("\n".join(refusals))
+
+
+def _pose(video: Path, task: str | None, hints: Hints, progress: Progress, runtime: Runtime) -> PoseSequence:
+    if task is None:
+        return estimate_pose(video, progress, hints, runtime=runtime)
+    # Imported here, since the scorers would slow every plain run's start.
+    from kinescore_ml.scoring import pose_for_task
+    from kinescore_ml.tasks import get_task
+
+    declared = get_task(task)
+    return pose_for_task(
+        video, survey(video, progress, runtime=runtime), declared, (), hints, progress, runtime=runtime
+    ).pose
 
 
 def _at_once(videos: Sequence[Path]) -> int:
