@@ -19,10 +19,10 @@ from kinescore_ml.wording import clock
 
 VALID, MISSED, OTHER_SIDE = "valid", "missed", "other_side"
 
-_CLEAR = {VALID: 4.3, MISSED: 1.8}
+_CLEAR = {VALID: 3.0, MISSED: 1.8}
 """How many times nearer, or further, than the edge of a miss leaves no doubt. A miss along the line of sight
 looks smaller than it is."""
-_PLAIN_SWING, _SAME_TARGET = 0.18, 0.06
+_PLAIN_SWING, _SAME_TARGET = 0.14, 0.06
 """In body heights."""
 _SKIPPED = 1.6
 """An interval of this many usual ones may hide a touch."""

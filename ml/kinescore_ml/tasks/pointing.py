@@ -82,12 +82,16 @@ class Pointing:
         self._at_the_face = visible & (self._distance < _AT_THE_FACE) & (_length(other - nose) > _AT_THE_FACE)
 
         self.end_on = False
-        """Whether the hand moves along the line of sight, so that only estimated depth shows its trips."""
+        """Whether the hand moves along the line of sight, so that its trips hardly show."""
         swings = [self._swing(*trip) for trip in self._trips(_LEAST_SWING)]
         self._least_swing = max(_LEAST_SWING, _SWING * median(swings)) if sum(swings) > _ENOUGH else None
         over_the_nose = self._at_the_face & (self._distance < _LEAST_SWING)
         lingers = np.diff(pose.time_s, append=pose.duration_s)[over_the_nose].sum() > _LINGERS_S
-        if not measured and (median(swings) < _END_ON if self._least_swing else lingers):
+        if measured:
+            return
+        if self._least_swing and median(swings) < _END_ON:
+            self.end_on, self._least_swing = True, median(swings) / 2
+        elif lingers and not self._least_swing:  # Estimated depth is the last resort: it often turns twice.
             self.end_on, self._least_swing = True, _LEAST_SWING
             nose, *_, knuckle, _ = _arm(pose, side, in_space=True)
             self._distance = _length(knuckle - nose)
