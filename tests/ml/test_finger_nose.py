@@ -131,7 +131,17 @@ def test_standing_rubbing_the_nose_and_hiding_the_face_are_no_touches(hands, bet
     assert TASK.resemblance(Figure(pose)) == 0
 
 
-def test_a_hand_that_moves_at_the_camera_is_counted_by_its_depth():
+def test_a_hand_that_shakes_beside_the_nose_makes_no_reaches():
+    motion = Motion(Child())
+    hand = motion.hands["left"]
+    hand.pointing.set(1)
+    hand.to("nose", offset_m=(0.04, 0, 0))
+    hand.offset_m.add(lambda time_s: np.outer(np.sin(2 * np.pi * 4 * time_s), (0.017, 0, 0)))
+    found = report(TASK, filmed(TASK, motion, 10))
+    assert (found["status"], found["scores"]["count"]) == ("scored", 0)
+
+
+def test_a_hand_that_moves_at_the_camera_is_counted_in_doubt():
     found = report(TASK, filmed(TASK, pointing(target_m=AHEAD_M), 12, Filming(camera_height_m=1.1)))
     assert (found["scores"]["count"], found["scores"]["smoothness"]) == (5, None)
     assert "Hold the target more to the side" in found["reason"]

@@ -40,6 +40,7 @@ _ENOUGH = 0.18
 _END_ON = 0.07
 _LINGERS_S = 4.0
 """A fingertip that covers the nose for this long may be going to a target straight in front of it."""
+_SLOWEST_HZ, _FASTEST_HZ = 0.5, 1.5
 _HIDDEN = 0.2
 _BLINK_S = 0.25
 
@@ -85,16 +86,25 @@ class Pointing:
         """Whether the hand moves along the line of sight, so that its trips hardly show."""
         swings = [self._swing(*trip) for trip in self._trips(_LEAST_SWING)]
         self._least_swing = max(_LEAST_SWING, _SWING * median(swings)) if sum(swings) > _ENOUGH else None
-        over_the_nose = self._at_the_face & (self._distance < _LEAST_SWING)
-        lingers = np.diff(pose.time_s, append=pose.duration_s)[over_the_nose].sum() > _LINGERS_S
-        if measured:
+        if not measured:
+            self._allow_for_the_line_of_sight(pose, side, swings)
+
+    def _allow_for_the_line_of_sight(self, pose: PoseSequence, side: int, swings: list[float]) -> None:
+        if self._least_swing:
+            if median(swings) < _END_ON:
+                self.end_on, self._least_swing = True, median(swings) / 2
             return
-        if self._least_swing and median(swings) < _END_ON:
-            self.end_on, self._least_swing = True, median(swings) / 2
-        elif lingers and not self._least_swing:  # Estimated depth is the last resort: it often turns twice.
-            self.end_on, self._least_swing = True, _LEAST_SWING
+        over_the_nose = self._at_the_face & (self._distance < _USUALLY_WITHIN)
+        lingers_s = np.diff(pose.time_s, append=pose.duration_s)[over_the_nose].sum()
+        if lingers_s < _LINGERS_S:
+            return
+        self.end_on, self._least_swing = True, _LEAST_SWING / 2
+        faint = len(self._trips(self._least_swing))
+        if faint > _FASTEST_HZ * lingers_s:  # That is fingers at work beside the face, and no reaching.
+            self.end_on, self._least_swing = False, None
+        elif faint < _SLOWEST_HZ * lingers_s:  # Estimated depth is the last resort: it often turns twice.
             nose, *_, knuckle, _ = _arm(pose, side, in_space=True)
-            self._distance = _length(knuckle - nose)
+            self._distance, self._least_swing = _length(knuckle - nose), _LEAST_SWING
 
     @property
     def comes_to_the_face(self) -> bool:
