@@ -11,7 +11,7 @@ _SIZE = 64
 _PIXELS = np.stack(np.meshgrid(*[np.arange(_SIZE, dtype=np.float32)] * 2), axis=-1).reshape(-1, 2) + 0.5
 # In heights.
 _SIDE = 0.36
-_SHIN = 0.08
+_SHIN, _HEEL = 0.08, 0.045
 _REACH = 0.035
 _SHORTEST_FOOT = 0.04
 
@@ -56,11 +56,11 @@ class FootWatcher:
 
 
 def _place(points: Floats, foot: Floats) -> tuple[Floats, Floats]:
-    """For each point: how far along the foot it lies, from 0 to 1, and how far from the foot or the shin."""
+    """For each point: how far along the foot it lies, from 0 to 1, and how far from foot, heel or shin."""
     offsets, axis = points - foot[0], foot[1] - foot[0]
     along = (offsets @ axis / max(axis @ axis, _SHORTEST_FOOT**2)).clip(0, 1)
     from_foot = np.hypot(*(offsets - along[:, None] * axis).T)
-    from_shin = np.hypot(offsets[:, 0], offsets[:, 1] - offsets[:, 1].clip(-_SHIN, 0))
+    from_shin = np.hypot(offsets[:, 0], offsets[:, 1] - offsets[:, 1].clip(-_SHIN, _HEEL))
     return along, np.minimum(from_foot, from_shin)
 
 

@@ -9,8 +9,8 @@ from kinescore_ml.tasks.strokes import Trace
 _LEAST_OPENING = 0.15
 _TOUCHING, _AS_CLOSE = 0.7, 0.27
 """The most between fingertips that meet, in all and beyond their least. The network may place them apart."""
-_FIST = 0.5
-"""A finger that is less straight is curled into the palm, where it lies near the thumb as well."""
+_FIST, _PINCH = 0.5, 0.27
+"""A finger that is less straight is curled into the palm, where it lies near the thumb, but not in a pinch."""
 
 
 class FingerTap(FingerTask):
@@ -23,9 +23,8 @@ class FingerTap(FingerTask):
         gap = hand.gaps[:, 0]
         closed = np.percentile(known, 10) if len(known := gap[np.isfinite(gap)]) else 0
         apart = gap > min(closed + _AS_CLOSE, _TOUCHING)
-        return Trace(
-            hand.time_s, gap, _LEAST_OPENING, apart | (hand.straightness[:, 0] < _FIST) | hand.turning
-        )
+        fist = (hand.straightness[:, 0] < _FIST) & (gap > _PINCH)
+        return Trace(hand.time_s, gap, _LEAST_OPENING, apart | fist | hand.turning)
 
 
 SCORER = FingerTap

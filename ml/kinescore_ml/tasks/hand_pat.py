@@ -8,7 +8,7 @@ from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.region import within
 from kinescore_ml.pose.sequence import HAND_COLUMNS
 from kinescore_ml.pose.skeleton import pair
-from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.tasks.figure import Figure, nothing_to_score
 from kinescore_ml.tasks.rapid import NOT_COUNTED, Rapid, Verdict
 from kinescore_ml.tasks.strokes import Stroke, Trace, travel
 from kinescore_ml.tasks.swells import averaged
@@ -39,11 +39,12 @@ class HandPat(Rapid):
         hands_xy = np.full((len(pose.time_s), 2, 1, 2), np.nan)
         if pose.has_hands:
             hands_xy = np.stack([pose.image_xy[:, columns] for columns in HAND_COLUMNS], axis=1)
-        if pose.seen.mean() >= _BODY_IN_VIEW:
+        no_body = nothing_to_score(pose)
+        if not no_body and pose.seen.mean() >= _BODY_IN_VIEW:
             return _on_the_body(Figure(pose), hands_xy.mean(axis=2))
         lengths_px = np.linalg.norm(np.ptp(hands_xy, axis=2), axis=2)
         if not (lengths_px > 0).any():
-            return "No hand was found in the picture. Check that the video shows the child."
+            return no_body or "The child is seldom in view. Check that the video shows the task."
         places = hands_xy.mean(axis=2) * [1, -1] / np.median(lengths_px[lengths_px > 0])
         never = np.zeros(len(places), bool)
         return [_trace(pose.time_s, places[:, side], never, never) for side in (0, 1)]

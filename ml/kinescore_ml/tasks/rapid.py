@@ -114,9 +114,10 @@ class Rapid(Task):
             doubts.false_start(strokes, until_s),
             ends_early,
         ]
-        prediction = Prediction.of(
-            segments or [self._no_response(whole, trace)], [" ".join(filter(None, problems))]
-        )
+        reason = " ".join(filter(None, problems))
+        if not segments:
+            return self._nothing_repeated(whole, trace).doubted(reason)
+        prediction = Prediction.of(segments, [reason])
         if len(wrong) <= len(strokes) or not before:
             return prediction
         return prediction.doubted(
@@ -139,12 +140,15 @@ class Rapid(Task):
             segments.append(Segment.judged(observation, sureness(margin), evidence))
         return segments
 
-    def _no_response(self, whole: Observation, trace: Trace) -> Segment:
-        stray = sum(at.size >= trace.least for at in strokes_of(trace))
-        evidence = f"The {self.form.side} {self.limb} doesn't repeat the movement."
-        if stray:
-            evidence += f" Movements of another kind, or too few in a row to count: {stray}."
-        return Segment.judged(replace(whole, observed=NO_RESPONSE), 0.7 if stray > 1 else 0.95, evidence)
+    def _nothing_repeated(self, whole: Observation, trace: Trace) -> Prediction:
+        limb, none = f"{self.form.side} {self.limb}", replace(whole, observed=NO_RESPONSE)
+        if sum(at.size >= trace.least for at in strokes_of(trace)) < trace.shortest_run:
+            return Prediction.of([Segment.judged(none, 0.95, f"The {limb} doesn't repeat the movement.")], [])
+        doubt = (
+            f"The {limb} moves, but no run of repetitions shows. "
+            "If the child does the task, film from where nothing hides it."
+        )
+        return Prediction.of([Segment.judged(none, 0.7, doubt)], [doubt])
 
 
 def _changed(segment: Segment, **changes: Any) -> Segment:
