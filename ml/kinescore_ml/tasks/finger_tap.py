@@ -10,7 +10,7 @@ _LEAST_OPENING = 0.15
 _TOUCHING, _AS_CLOSE = 0.7, 0.27
 """The most between fingertips that meet, in all and beyond their least. The network may place them apart."""
 _FIST, _PINCH = 0.5, 0.27
-"""A finger that is less straight is curled into the palm, where it lies near the thumb, but not in a pinch."""
+"""A finger that is less straight lies in the palm, near the thumb, unless the two are in a pinch."""
 
 
 class FingerTap(FingerTask):
