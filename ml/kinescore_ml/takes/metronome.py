@@ -15,6 +15,8 @@ from kinescore_ml.tasks import Cue, Task
 from kinescore_ml.tasks.base import BEAT
 from kinescore_ml.types import Floats
 
+_A_RUN = 3
+
 
 class Metronome:
     def __init__(self, beats_s: Floats) -> None:
