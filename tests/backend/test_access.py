@@ -81,7 +81,7 @@ TABLE = [
     ("api-rate",          "segment",     "post", 400, 400, 400, 403, 404, 403),
     ("api-boxes",         "view",        "get",  200, 200, 200, 200, 404, 403),
     ("api-hearing",       "view",        "get",  200, 200, 200, 403, 404, 403),
-    ("api-use-heard-cues", "recording",  "put",  200, 200, 200, 403, 404, 403),
+    ("api-use-heard-cues", "recording",  "put",  400, 400, 400, 403, 404, 403),
     ("api-set-people",    "view",        "put",  400, 400, 400, 403, 404, 403),
     ("api-set-mirrored",  "view",        "put",  400, 400, 400, 403, 404, 403),
     ("api-set-offset",    "side",        "put",  400, 400, 400, 403, 404, 403),

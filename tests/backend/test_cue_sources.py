@@ -17,7 +17,7 @@ from kinescore_ml.speech import listening
 from kinescore_ml.speech.cues import PRACTICE
 from kinescore_ml.tasks import all_tasks
 from kinescore_ml.tasks.base import BEAT
-from tests.backend.support import assent, run_jobs, stored_files
+from tests.backend.support import assent, eventually, predict, run_jobs, stored_files
 from tests.browser.clips import HTKS
 from tests.ml.test_speech_cues import commands, spelt
 
@@ -78,6 +78,37 @@ def test_a_doubt_about_heard_cues_stands_until_they_are_confirmed(heard, read, p
     assert "the sound has" not in after["reason"]
 
 
+def test_ratings_do_not_answer_a_doubt_about_the_cues(heard, read, lead):
+    def status_once_corrected():
+        lead.post(
+            reverse("api-rate", args=[read(heard)["segments"][0]["id"]]),
+            {"observed": "toes"},
+            "application/json",
+        )
+        return read(heard)["status"]
+
+    predict(heard, [("head", None)], "partial", "There is a doubt.")
+    assert status_once_corrected() == "partial"
+    type(heard).objects.update(cue_doubt="")
+    assert status_once_corrected() == "scored"
+
+
+def test_the_download_of_the_model_is_what_the_progress_shows(upload, read, monkeypatch):
+    recording, shown = upload(), []
+
+    def hear(video, progress, fetching):
+        fetching(0.25)
+        eventually(lambda: recording.jobs.filter(progress=0.25).exists())
+        shown.append(read(recording)["job"])
+        return SITTING
+
+    monkeypatch.setattr(listening, "hear", hear)
+    run_job(recording.jobs.get(kind=Job.Kind.HEARING).pk)
+    assert [(job["stage"], job["progress"]) for job in shown] == [
+        ("Downloading the speech model (only once)", 0.25)
+    ]
+
+
 def test_what_was_left_out_is_taken_in_and_given_up_again(heard, read, put, lead, listened):
     before = read(heard)
     hearing = lead.get(before["views"][0]["hearing_url"]).json()
@@ -89,7 +120,8 @@ def test_what_was_left_out_is_taken_in_and_given_up_again(heard, read, put, lead
 
     edited = put("api-set-cues", heard, cues=as_text(practice["cues"] + before["cues"])).json()
     assert (words(edited), edited["cue_source"]) == (["toes", *ITEMS], "edited")
-    put("api-use-heard-cues", heard)
+    assert "will replace" in put("api-use-heard-cues", heard).json()["despite_ratings"][0]
+    put("api-use-heard-cues", heard, despite_ratings=True)
     run_jobs()
     after = read(heard)
     assert (after["cues"], after["cue_doubt"], len(listened)) == (before["cues"], before["cue_doubt"], 1)

@@ -136,7 +136,7 @@ def test_a_progress_bar_says_that_the_sign_in_has_expired(form):
 
     form.route_web_socket("**/ws/progress/", connect)
     form.reload()
-    steps.upload(form, HTKS.task, HTKS.video)
+    steps.upload(form, HTKS.task, HTKS.video, HTKS.cues_csv)
     recordings = form.locator("#recordings")
     expect(recordings.get_by_role("progressbar")).to_be_visible()
 
@@ -146,4 +146,4 @@ def test_a_progress_bar_says_that_the_sign_in_has_expired(form):
     checks.assert_accessible(form)
 
     form.context.add_cookies(cookies)
-    expect(recordings).to_contain_text("Partial", timeout=steps.SCORING_MS)
+    expect(recordings).to_contain_text("Provisional", timeout=steps.SCORING_MS)

@@ -21,7 +21,8 @@ def time_of(cue):
     return float(cue.get_attribute("aria-valuenow"))
 
 
-def test_an_examiner_types_nothing_and_a_rater_edits_what_was_heard(session_page):
+def test_an_examiner_types_nothing_and_a_rater_edits_what_was_heard(session_page, watch):
+    watch.expects_failed_requests = True  # The warning about replacing cues comes as a refusal.
     page = session_page
     steps.upload(page, HTKS.task, HTKS.video)
     steps.open_uploaded(page)
@@ -53,6 +54,7 @@ def test_an_examiner_types_nothing_and_a_rater_edits_what_was_heard(session_page
     button(page, "Save cues").click()
     expect_total(page, "10")
     button(page, "Use the cues in the sound").click()
+    button(page, "Change anyway").click()
     expect_total(page, "12")
 
 
@@ -78,7 +80,7 @@ def test_a_motion_file_is_asked_its_rate_plays_and_has_its_cues_tapped_in(sessio
     button(page, "Edit cues").click()
     for key in ["ArrowRight"] * 3 + ["f"] + ["ArrowRight"] * 2 + ["1"]:
         page.keyboard.press(key)
-    button(page, "Speed 1×").click()
+    page.get_by_role("button", name="Speed 1").click()
     button(page, "Play").click()
     page.wait_for_function("() => document.querySelector('.time-axis').ariaValueNow > 0.7")
     page.keyboard.press("f")
@@ -89,7 +91,9 @@ def test_a_motion_file_is_asked_its_rate_plays_and_has_its_cues_tapped_in(sessio
     times_s, words = zip(*(cue.values() for cue in steps.stored_recording(page)["cues"]), strict=True)
     assert (times_s[:2], words) == ((0.3, 0.5), (task["order"][0], task["cues"][0], task["order"][2]))
 
-    handle(page, 2).click()
+    handle(page, 1).click()
+    expect(field(page, "Which cue")).to_have_value("0:00.30")
+    field(page, "Which cue").select_option("0:00.50")
     button(page, "The form's cues, starting here").click()
     button(page, "+1 s").click()
     assert time_of(handle(page, 2)) == pytest.approx(1.5 + task["form_cues"][1]["time_s"])

@@ -104,7 +104,12 @@ def use_heard_cues(*, recording: Recording, despite_ratings: bool = False, by: U
     if recording.goes_by_sound:
         return
     heard = heard_in(recording)
-    _require_allowed(recording, despite_ratings, heard.cues)
+    require_consent(recording.participant)
+    if not despite_ratings and recording.cues not in ((), heard.cues):
+        ratings = ratings_at_stake(Recording.objects.filter(pk=recording.pk), heard.cues)
+        stop_to_warn(
+            " ".join(filter(None, ["The cues in the sound will replace the present ones.", ratings]))
+        )
     # The log is all that keeps the cues that a person gave.
     replaced = f", in place of {_listed(recording.cues)}" if recording.cues else ""
     _keep_cues(recording, heard.cues, CueSource.SOUND)

@@ -142,7 +142,8 @@ class Result:
     @property
     def _doubt_is_answered(self) -> bool:
         """Whether people have supplied what the machine lacked, given that no segment is unseen."""
-        if self.main_score is None:
+        # Ratings say what the child did, and nothing about whether the cues were heard rightly.
+        if self.main_score is None or (self.recording.cues and self.recording.cue_doubt):
             return False
         if any(segment.machine.observed is None for segment in self.segments):
             return True

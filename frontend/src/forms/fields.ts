@@ -69,6 +69,38 @@ export function videoField(
   `;
 }
 
+interface NumberField {
+  name: string;
+  label: string;
+  failure: ApiFailure | null;
+  hint?: string;
+  value?: string;
+  onEdit?: (value: string) => void;
+}
+
+export function numberField({ name, label, failure, hint, value = "", onEdit }: NumberField): TemplateResult {
+  const { invalid, notes } = feedback(failure, name, hint);
+  return html`
+    <div class="mb-3">
+      <label class="form-label" for="field-${name}">${label}</label>
+      <input
+        id="field-${name}"
+        name=${name}
+        type="number"
+        min="0"
+        step="any"
+        required
+        class="form-control ${invalid ? "is-invalid" : ""}"
+        aria-invalid=${invalid}
+        aria-describedby="field-${name}-notes"
+        .value=${value}
+        @change=${({ currentTarget }: EventOn<HTMLInputElement>) => onEdit?.(currentTarget.value)}
+      />
+      ${notes}
+    </div>
+  `;
+}
+
 export function cuesAsText(cues: Cue[]): string {
   return [CUES_HEADER, ...cues.map(({ time_s, cue }) => `${time_s},${cue}`)].join("\n");
 }

@@ -39,7 +39,7 @@ export function alertBox(
 ): TemplateResult {
   return html`
     <div
-      class="alert alert-${tone} align-items-center justify-content-between"
+      class="alert alert-${tone} d-flex gap-3 align-items-center justify-content-between"
       role=${tone === "success" ? "status" : "alert"}
     >
       <div>${content}</div>

@@ -3,7 +3,7 @@
 import { html, nothing, type TemplateResult } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import type { Task } from "../api/types";
-import { cueFileButton, cuesAsText, type EventOn, feedback } from "../forms/fields";
+import { cueFileButton, cuesAsText, type EventOn, feedback, numberField } from "../forms/fields";
 import type { CuesFrom, Uploader } from "./uploader";
 
 const LABELS: Record<CuesFrom, string> = {
@@ -73,23 +73,12 @@ function textField(uploader: Uploader, task: Task): TemplateResult {
 function startField(uploader: Uploader, { form_cues }: Task): TemplateResult {
   const pace = form_cues[1] ? `, one every ${form_cues[1].time_s} s` : "";
   const hint = `Seconds from the start of the recording. The form has ${form_cues.length} cues${pace}.`;
-  const { invalid, notes } = feedback(uploader.failure, "first_cue_s", hint);
-  return html`
-    <div class="mb-3">
-      <label class="form-label" for="field-first_cue_s">Time of the first cue</label>
-      <input
-        id="field-first_cue_s"
-        type="number"
-        min="0"
-        step="any"
-        required
-        class="form-control ${invalid ? "is-invalid" : ""}"
-        aria-invalid=${invalid}
-        aria-describedby="field-first_cue_s-notes"
-        .value=${uploader.draft.firstCue}
-        @change=${({ currentTarget }: EventOn<HTMLInputElement>) => uploader.edit({ firstCue: currentTarget.value })}
-      />
-      ${notes}
-    </div>
-  `;
+  return numberField({
+    name: "first_cue_s",
+    label: "Time of the first cue",
+    failure: uploader.failure,
+    hint,
+    value: uploader.draft.firstCue,
+    onEdit: (firstCue) => uploader.edit({ firstCue }),
+  });
 }

@@ -2,7 +2,7 @@
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import type { Schemas } from "../api/types";
-import { feedback } from "../forms/fields";
+import { feedback, numberField } from "../forms/fields";
 import type { Uploader } from "./uploader";
 
 const LAYOUTS: Record<Schemas["LayoutEnum"], string> = {
@@ -12,29 +12,9 @@ const LAYOUTS: Record<Schemas["LayoutEnum"], string> = {
 };
 
 export function motionQuestions(uploader: Uploader): TemplateResult {
-  const { asked } = uploader;
-  return html`${asked.has("fps") ? rateField(uploader) : nothing}
+  const { asked, failure } = uploader;
+  return html`${asked.has("fps") ? numberField({ name: "fps", label: "Frames a second", failure }) : nothing}
   ${asked.has("layout") ? layoutField(uploader) : nothing}`;
-}
-
-function rateField({ failure }: Uploader): TemplateResult {
-  const { invalid, notes } = feedback(failure, "fps", "");
-  return html`
-    <div class="mb-3">
-      <label class="form-label" for="field-fps">Frames a second</label>
-      <input
-        id="field-fps"
-        name="fps"
-        type="number"
-        step="any"
-        required
-        class="form-control ${invalid ? "is-invalid" : ""}"
-        aria-invalid=${invalid}
-        aria-describedby="field-fps-notes"
-      />
-      ${notes}
-    </div>
-  `;
 }
 
 function layoutField({ failure }: Uploader): TemplateResult {

@@ -81,17 +81,29 @@ function tapping({ cueDraft, store }: Workstation): TemplateResult {
   `;
 }
 
-function oneCue({ cueDraft, store }: Workstation, { time_s, cue }: Cue): TemplateResult {
+function oneCue({ cueDraft, store, clock }: Workstation, selected: Cue): TemplateResult {
+  const { time_s, cue } = selected;
+  const { inOrder } = cueDraft;
+  // On a long recording, cues lie too close together for a finger to pick one.
+  const timeOption = (other: Cue) =>
+    html`<option .selected=${live(other === selected)}>${clockTime(other.time_s)}</option>`;
+  function choose({ currentTarget: select }: EventOn<HTMLSelectElement>) {
+    const chosen = inOrder[select.selectedIndex] ?? selected;
+    cueDraft.select(chosen);
+    clock.seek(chosen.time_s);
+  }
   const option = (word: string) => html`<option .selected=${live(word === cue)}>${word}</option>`;
   function reword({ currentTarget: select }: EventOn<HTMLSelectElement>) {
     cueDraft.reword(select.value);
   }
   return html`
     <div class="btn-list align-items-center mb-2">
+      <select class="form-select form-select-sm w-auto tabular" aria-label="Which cue" @change=${choose}>
+        ${inOrder.map(timeOption)}
+      </select>
       <select class="form-select form-select-sm w-auto" aria-label="Word" @change=${reword}>
         ${store.recording.task.cues.map(option)}
       </select>
-      <span class="tabular">at ${clockTime(time_s)}</span>
       <button class="btn btn-sm" @click=${() => cueDraft.moveTo(time_s - NUDGE_S)}>Earlier</button>
       <button class="btn btn-sm" @click=${() => cueDraft.moveTo(time_s + NUDGE_S)}>Later</button>
       <button class="btn btn-sm btn-outline-danger" @click=${() => cueDraft.remove()}>Delete</button>

@@ -54,6 +54,12 @@ export function cueLanes(workstation: Workstation): unknown {
 }
 
 function handle({ cueDraft, clock }: Workstation, cue: Cue): TemplateResult {
+  // Among close cues, a handle's reach must not cover its neighbours.
+  const gaps_s = cueDraft.cues
+    .filter((other) => other !== cue)
+    .map(({ time_s }) => Math.abs(time_s - cue.time_s));
+  const reach = `max-width: ${(100 * Math.min(...gaps_s, clock.duration_s)) / clock.duration_s}%`;
+
   function grab({ currentTarget, pointerId, clientX, button }: PointerOn) {
     if (button !== 0) return;
     currentTarget.setPointerCapture(pointerId);
@@ -96,7 +102,7 @@ function handle({ cueDraft, clock }: Workstation, cue: Cue): TemplateResult {
       aria-valuemax=${Math.max(clock.duration_s, cue.time_s)}
       aria-valuenow=${cue.time_s}
       aria-valuetext=${clockTime(cue.time_s)}
-      .style=${place(clock.duration_s, cue.time_s)}
+      .style=${`${place(clock.duration_s, cue.time_s)} ${reach}`}
       @focus=${() => cueDraft.select(cue)}
       @pointerdown=${grab}
       @pointermove=${move}

@@ -40,7 +40,7 @@ export function cueBar(workstation: Workstation): unknown {
     <div class="player-bar" role="group" aria-label="Cue source">
       <b>Cues</b>
       <span>${origin(recording)}${leftOut > 0 ? `; ${count(leftOut, "phrase")} left out` : ""}</span>
-      ${heard && cue_doubt ? badge("orange", "Check them") : nothing}
+      ${heard && cue_doubt ? html`<span title=${cue_doubt}>${badge("orange", "Check them")}</span>` : nothing}
       ${cueDraft.edited && panel !== "cues" ? badge("red", "Unsaved edits") : nothing}
       <div class="btn-list ms-auto">
         ${can_rate && heard && !cueDraft.edited ? confirm : nothing}
@@ -54,8 +54,8 @@ export function leftOutPart(workstation: Workstation): unknown {
   const left_out = workstation.store.hearing?.left_out ?? [];
   if (left_out.length === 0) return nothing;
   return html`
-    <details class="card-body" open>
-      <summary class="form-label">Heard, and left out</summary>
+    <details class="card-body">
+      <summary class="form-label">Heard, and left out (${left_out.length})</summary>
       <ul class="heard">
         ${left_out.map((phrase) => omission(workstation, phrase))}
       </ul>
