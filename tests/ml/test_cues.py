@@ -32,6 +32,33 @@ def test_cues_as_people_write_them_read_like_clean_ones(text):
     assert parse_cues(text, TASK) == CLEAN
 
 
+@pytest.mark.parametrize("task", ["march-slow", "ball-pass-fast"])
+@pytest.mark.parametrize(
+    "words", ["step step", "Pass pass", "green green", "1 2", "left right", "tick tock", " "]
+)
+def test_a_beat_can_be_called_anything(task, words):
+    text = "time_s,cue\n1,{}\n2,{}".format(*words.split(" "))
+    assert parse_cues(text, get_task(task)) == (Cue(1, "beat"), Cue(2, "beat"))
+
+
+def test_another_tasks_cues_are_not_taken_for_beats():
+    with pytest.raises(BadInputError, match="“green” is an unknown cue"):
+        parse_cues("time_s,cue\n1,green\n3,red", get_task("ball-pass-slow"))
+
+
+@pytest.mark.parametrize(
+    ("task", "text", "cue"),
+    [
+        ("ball-lights-slow", "Green light!", "green"),
+        ("ball-lights-fast", "red_light", "red"),
+        ("sailor-slow", "step left", "left"),
+        ("cross-body", "ear", "ears"),
+    ],
+)
+def test_a_cue_can_be_written_as_it_is_spoken(task, text, cue):
+    assert parse_cues(f"time_s,cue\n1,{text}", get_task(task)) == (Cue(1, cue),)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_spreadsheets_encodings_are_read(encoding):
     assert read_cues("Übung 2\ntime_s,cue\n1.5,head\n64.25,knees".encode(encoding), TASK) == CLEAN

@@ -7,9 +7,11 @@ import unicodedata
 from collections.abc import Sequence
 
 from kinescore_ml.errors import BadInputError
-from kinescore_ml.tasks.base import Task
+from kinescore_ml.tasks.base import BEAT, Task
 from kinescore_ml.tasks.form import MAX_CUES
 from kinescore_ml.tasks.observations import Cue
+from kinescore_ml.tasks.registry import all_tasks
+from kinescore_ml.tasks.stances import SIDES
 from kinescore_ml.text import decoded
 
 MAX_BYTES = 1_000_000
@@ -36,10 +38,11 @@ def parse_cues(text: str, task: Task) -> tuple[Cue, ...]:
     if len(rows) > MAX_CUES:
         raise BadInputError(f"There are {len(rows)} cues; the limit is {MAX_CUES}.")
 
+    all_beats = task.cues == (BEAT,) and _may_be_beats({_plain(word) for _, _, word in rows})
     cues: dict[float, Cue] = {}
     for line, time, word in rows:
         try:
-            cue = Cue(_seconds(time), _cue(word, task))
+            cue = Cue(_seconds(time), BEAT if all_beats else _cue(word, task))
         except BadInputError as error:
             raise BadInputError(f"Line {line} of the cues: {error}") from None
         if cue.time_s in cues:
@@ -118,11 +121,25 @@ def _seconds(text: str) -> float:
     return round(3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}e{exponent}"), 6)
 
 
+def _plain(text: str) -> str:
+    return " ".join(re.sub("[_-]", " ", text.casefold().strip(".! ")).split()).removeprefix("touch your ")
+
+
+def _may_be_beats(words: set[str]) -> bool:
+    """A beat goes by many names: step, pass, a count, a side. But a mix of cues is another task's file."""
+    if len(words) < 2:
+        return True
+    return words.isdisjoint({cue for task in all_tasks().values() for cue in task.cues} - {BEAT, *SIDES})
+
+
 def _cue(text: str, task: Task) -> str:
-    word = text.casefold().strip(".! ").removeprefix("touch your ")
-    for spelling in (word, f"{word}s"):
-        if spelling in task.cues:
-            return spelling
+    """The word, or a phrase in which the form has it spoken."""
+    word = _plain(text)
+    for cue in task.cues:
+        if {word, f"{word}s"} & {
+            _plain(at.replace("*", "")) for at in (cue, *task.form.phrases.get(cue, ()))
+        }:
+            return cue
     near = difflib.get_close_matches(word[:60], task.cues, n=1)
     hint = f" Did you mean “{near[0]}”?" if near else ""
     raise BadInputError(f"“{text[:60]}” is an unknown cue. {task.name} has: {', '.join(task.cues)}.{hint}")
