@@ -14,6 +14,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from kinescore_ml.tasks import all_tasks
 from tests.backend.support import PASSWORD, eventually, read_csv
 
 KINESCORE = Path(sys.executable).with_name("kinescore")
@@ -83,10 +84,17 @@ def assert_refused(done, cause):
 def test_the_demo_exports_the_simulations_true_scores(with_demo):
     assert with_demo.export().returncode == 0
     rows = read_csv((with_demo.folder / "scores.csv").read_bytes())
-    values = {(row["task"], row["measure"]): row["value"] for row in rows}
+    values = {(row["task"], row["measure"]): row["value"] for row in rows if row["code"] < "SIM-100"}
     assert values["htks-2", "total"] == "12"
     assert float(values["one-foot-left", "hold_s"]) == pytest.approx(6.4, abs=0.4)
-    assert {(row["simulated"], row["provisional"]) for row in rows} == {("true", "true")}
+    assert {(row["simulated"], row["provisional"]) for row in rows if row["value"]} == {("true", "true")}
+
+
+def test_the_demo_covers_the_battery_and_has_second_visits(with_demo):
+    assert with_demo.export().returncode == 0
+    rows = [row for row in read_csv((with_demo.folder / "scores.csv").read_bytes()) if row["value"]]
+    assert {row["task"] for row in rows if row["code"] == "SIM-101"} >= set(all_tasks())
+    assert sum(row["measure"] == "htks_total" for row in rows if row["code"] == "SIM-104") == 2
 
 
 def test_a_second_demo_changes_nothing(with_demo):

@@ -67,5 +67,6 @@ def test_an_installed_copy_serves_and_scores(offline, tmp_path, source):
     assert {Path(name).suffix for name, size in seen["sizes"].items() if size} >= {".js", ".css"}
     assert any("/assets/" in name for name in seen["sizes"])
     assert "/api/recordings/{id}/" in seen["schema"]
-    scores = {row["measure"]: row["value"] for row in csv.DictReader(seen["export"].splitlines())}
+    rows = csv.DictReader(seen["export"].splitlines())
+    scores = {row["measure"]: row["value"] for row in rows if row["code"] == "SIM-001"}
     assert float(scores["total"]) == 12

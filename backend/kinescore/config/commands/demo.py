@@ -9,7 +9,7 @@ from kinescore.inference.models import Job
 from kinescore.inference.queue import sweep
 from kinescore.inference.services import retry_failed_jobs
 from kinescore.inference.work import run_job
-from kinescore.onboarding.demo import ensure_demo_study
+from kinescore.onboarding.demo import add_cohort, ensure_demo_study
 from kinescore.review.results import Result, results_of
 
 POLL_EVERY_S = 0.2
@@ -18,6 +18,7 @@ POLL_EVERY_S = 0.2
 def run() -> None:
     prepare_data()
     study = ensure_demo_study()
+    add_cohort(study)
     recordings = Recording.objects.filter(session__participant__study=study).order_by("created_at")
     for recording in recordings.all():
         retry_failed_jobs(recording=recording)
