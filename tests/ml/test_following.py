@@ -1,6 +1,7 @@
 """Following the right person, in pictures put together from the simulated figures."""
 
 import io
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -10,7 +11,9 @@ from kinescore_ml.pose import JOINTS
 from kinescore_ml.pose.estimate import estimate_pose, survey
 from kinescore_ml.pose.following import Hints, follow_child
 from kinescore_ml.pose.scene import Scene
+from kinescore_ml.pose.skeleton import pair
 from kinescore_ml.scoring import Result, pose_for_task, score_file
+from kinescore_ml.simulation import simulate
 from kinescore_ml.tasks import get_task
 from tests.ml.clips import HEIGHT, HTKS, ONE_FOOT, frames, htks_part, place, room, write
 
@@ -97,6 +100,27 @@ def test_identity_survives_an_adult_crossing(tmp_path, hold, still, in_front):
     assert pose.seen[[0, -1]].all()
     assert pose.seen.mean() > (0.6 if in_front else 0.95)
     assert hips_x(pose)[pose.seen] == pytest.approx(300, abs=25)
+
+
+@pytest.mark.parametrize(
+    ("name", "seed", "until_s"),
+    [("gait-on-toes", 27, 5.5), ("natural-walk", 702, 3.5)],
+    ids=["passes the adult", "starts beside the adult"],
+)
+def test_a_child_who_walks_in_front_of_an_adult_is_followed_and_so_are_the_feet(
+    tmp_path, name, seed, until_s
+):
+    task = get_task(name)
+    simulation = simulate(task, seed)
+    rate, true = simulation.filming.frames_a_second, simulation.pose()
+    video = write(tmp_path / "walk.mp4", islice(simulation.frames(), round(until_s * rate)), rate=rate)
+    scene = survey(video)
+    pose = pose_for_task(video, scene, task, ()).pose
+    assert (len(scene.people), pose.doubt, pose.seen.all()) == (2, None, True)
+    true_xy = true.image_xy[: len(pose.time_s)]
+    for joints in (pair("shoulder"), HIPS, pair("ankle")):
+        off = np.linalg.norm((pose.image_xy[:, joints] - true_xy[:, joints]).mean(axis=1), axis=1)
+        assert (off / np.ptp(true_xy[..., 1], axis=1)).max() < 0.08
 
 
 @pytest.mark.parametrize(("size", "x"), [((1280, 720), 1100), ((720, 1280), 150)], ids=["wide", "tall"])

@@ -34,6 +34,8 @@ VERSION = 1
 
 _MIN_GAP_S = 0.06
 _MIN_PEAK = 0.25
+_MAX_OFF = (0.35, 0.07)
+"""How far from the pose's own a foot may be found, across and up the picture, in body heights."""
 _FRAMING = 1.35
 """The side of the cut-out, in body heights."""
 _COST_OF_A_CROSSED_SECOND = 0.3
@@ -91,15 +93,22 @@ def _heat(runtime: Runtime, picture: Picture, region: Region) -> Floats:
 
 
 def feet_in(heat: Floats, region: Region, pose: PoseSequence, frame: int) -> FeetSeen:
-    """The feet that the pose has already, unless the heat maps show both."""
+    """The feet that the pose has already, unless the heat maps show both of them."""
     plain, flipped = heat.reshape(*heat.shape[:3], *_PARTS).sum(axis=4)
     side = len(plain)
     # A cell stands for the point at its top left corner, so flipping one moves it by a column.
     both = (plain + np.roll(flipped[:, ::-1], 1, axis=1)) / 2
     cells, peak = two_feet(both[side // 2 :])
-    if peak < _MIN_PEAK or not within(pose.image_xy[frame, pair("ankle")], pose.image_size).all():
-        return FeetSeen(frame, pose.image_xy[frame, FEET].reshape(*_PARTS, 2))
-    return FeetSeen(frame, apply(region.to_display(side), cells + np.array([0, side // 2])))
+    feet = apply(region.to_display(side), cells + np.array([0, side // 2]))
+    before = pose.image_xy[frame, FEET].reshape(*_PARTS, 2)
+    sure = peak >= _MIN_PEAK and within(before[0], pose.image_size).all()
+    return FeetSeen(frame, feet if sure and _are_own(feet, before, region.side / _FRAMING) else before)
+
+
+def _are_own(feet: Floats, before: Floats, height_px: float) -> bool:
+    """The pose may be half a step out along the floor, but not up or down: those are a bystander's feet."""
+    off = np.abs(feet[:, :, None] - before[:, None]) / (height_px * np.array(_MAX_OFF))
+    return bool(np.linalg.norm(off, axis=3).min(axis=2).max() < 1)
 
 
 def with_feet(figure: Figure, seen: Sequence[FeetSeen], *, mirrored: bool = False) -> PoseSequence:

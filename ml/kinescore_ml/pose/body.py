@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kinescore_ml.pose.erasing import Outline, erased
 from kinescore_ml.pose.heatmaps import sharpen, sigmoid
 from kinescore_ml.pose.networks import BODY, Runtime
 from kinescore_ml.pose.region import Region, apply, within
@@ -84,13 +85,18 @@ def colour_distance(first: Floats, second: Floats) -> float:
 class Look(NamedTuple):
     picture: Picture
     region: Region
+    own: Outline | None = None
+    """Where the person who is wanted should be."""
+    others: Sequence[Outline] = ()
+    """Those whom the network is not to see."""
 
 
 def look_at(runtime: Runtime, looks: Sequence[Look]) -> list[Body | None]:
     if not looks:
         return []
     cuts = [look.picture.cut(look.region.to_display(BODY.size), (BODY.size, BODY.size)) for look in looks]
-    return [_read(*parts) for parts in zip(looks, cuts, *runtime.run(BODY, cuts), strict=True)]
+    shown = [erased(cut, at.region, at.own, at.others) for at, cut in zip(looks, cuts, strict=True)]
+    return [_read(*parts) for parts in zip(looks, cuts, *runtime.run(BODY, shown), strict=True)]
 
 
 def _read(

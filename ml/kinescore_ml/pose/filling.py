@@ -23,6 +23,8 @@ class Span(NamedTuple):
     """Frames that haven't been looked at, between two that have. At a track's end, one body is missing."""
 
     recorder: TrackRecorder
+    key_look: Look
+    """At the next key frame. It says who else is about."""
     before: Body | None
     pictures: Sequence[Picture]
     after: Body | None
@@ -68,8 +70,10 @@ def _fill(runtime: Runtime, spans: Sequence[Span]) -> None:
             else:
                 body = None
             middle = len(span.pictures) // 2
-            halves.append(Span(span.recorder, span.before, span.pictures[:middle], body, span.after))
-            halves.append(Span(span.recorder, body, span.pictures[middle + 1 :], span.after, span.before))
+            halves.append(span._replace(pictures=span.pictures[:middle], after=body, nearby=span.after))
+            halves.append(
+                span._replace(before=body, pictures=span.pictures[middle + 1 :], nearby=span.before)
+            )
         spans = halves
 
 
@@ -93,4 +97,6 @@ def _middle(span: Span) -> Look:
     picture = span.pictures[len(span.pictures) // 2]
     ends = [body for body in (span.before, span.after) if body]
     share = (picture.time_s - ends[0].time_s) / (ends[-1].time_s - ends[0].time_s or 1)
-    return Look(picture, ends[0].region.towards(ends[-1].region, share))
+    own, others = span.key_look.own, span.key_look.others
+    own = own and own._replace(image_xy=(1 - share) * ends[0].image_xy + share * ends[-1].image_xy)
+    return Look(picture, ends[0].region.towards(ends[-1].region, share), own, others)
