@@ -16,7 +16,7 @@ from kinescore_ml.wording import clock
 _CAMERA_HEIGHT = 0.75
 """As a share of the nearest person's height. It places the horizon, and so tells small from far away."""
 _SMALLER = 0.85
-_AS_TALL = 0.93
+_AS_TALL = 0.98
 _CLEAR_LEAD = 1.0
 _MAX_TOGETHER_S = 0.5
 
