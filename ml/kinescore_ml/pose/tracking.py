@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -24,6 +25,7 @@ MAX_PEOPLE = 6
 
 _MAX_KEY_FRAME_GAP_S = 0.14
 _SAME_BODY = 0.08
+_ARMS_LENGTH = 0.3
 _CLARITY_TO_FIND = 0.68
 _CLARITY_TO_FIND_AGAIN = 0.5
 _CLARITY_TO_KEEP = 0.38
@@ -75,7 +77,8 @@ class _Tracker:
         self._find_again(key)
         self._find_newcomers(key)
         if len(self._followed) > 1:
-            self._learn_palettes(key)
+            for person in self._followed:
+                person.palette = self._palette(person, key)
         for person in self._followed[known:]:
             self._recorders.append(person.recorder)
             person.recorder.add(person.body)
@@ -95,10 +98,9 @@ class _Tracker:
         people = [*self._followed, *self._hidden_s]
         return person.look(key, (other.outline(key.time_s) for other in people if other is not person))
 
-    def _learn_palettes(self, key: Picture) -> None:
-        for person in self._followed:
-            others = [other.outline(key.time_s) for other in self._followed if other is not person]
-            person.palette = palette_in(key, person.body.region, person.outline(key.time_s), others)
+    def _palette(self, person: Person, key: Picture) -> Floats:
+        others = [other.outline(key.time_s) for other in self._followed if other is not person]
+        return palette_in(key, person.body.region, person.outline(key.time_s), others)
 
     def _follow(self, between: Sequence[Picture], key: Picture) -> None:
         people, everybody = self._followed, [*self._followed, *self._hidden_s]
@@ -144,15 +146,24 @@ class _Tracker:
     def _find_newcomers(self, key: Picture) -> None:
         tiles = self._search.next_tiles(key, self._bodies, missing=bool(self._lost) or not self._followed)
         tried: list[Floats] = []
+        known = len(self._followed)
         for detection in detect(self._runtime, key, tiles) if tiles else []:
             heads = [body.image_xy[0] for body in self._bodies] + tried
             if all(np.linalg.norm(detection.head_xy - head) > 0.06 * detection.region.side for head in heads):
                 tried.append(detection.head_xy)
                 look = Look(key, detection.region)
                 if body := self._newcomer(look) or self._newcomer_beside_others(look):
-                    self._followed.append(person := Person.of(body))
-                    for same in [hidden for hidden in self._hidden_s if not hidden.differs_from(person)]:
-                        self._stop_looking_for(same)
+                    self._start_following(body)
+        # Of two heads side by side, the detector may report only the one that faces it.
+        for found, side in product(self._bodies[known:], (-1, 1)):
+            beside = found.region._replace(x=found.region.x + side * _ARMS_LENGTH * found.size)
+            if body := self._newcomer_beside_others(Look(key, beside)):
+                self._start_following(body)
+
+    def _start_following(self, body: Body) -> None:
+        self._followed.append(person := Person.of(body))
+        for same in [hidden for hidden in self._hidden_s if not hidden.differs_from(person)]:
+            self._stop_looking_for(same)
 
     def _newcomer(self, look: Look) -> Body | None:
         (body,) = settle(self._runtime, [look])
@@ -163,8 +174,11 @@ class _Tracker:
         time_s = look.picture.time_s
         if not any(person.outline(time_s).is_near(look.region) for person in self._followed):
             return None
-        self._learn_palettes(look.picture)
-        body = self._newcomer(look._replace(others=[person.outline(time_s) for person in self._followed]))
+        # These palettes aren't kept, since they may hold the colours of whoever is still to be found.
+        others = [
+            at.outline(time_s)._replace(palette=self._palette(at, look.picture)) for at in self._followed
+        ]
+        body = self._newcomer(look._replace(others=others))
         # What is left of somebody who was painted out can pass for a person.
         remains = body and any(
             person.body.distance(body) < 2 * _SAME_BODY and not person.differs_from(Person.of(body))
@@ -185,9 +199,7 @@ class _Tracker:
             }
             outlines = (Outline(body.image_xy, other.size, other.palette) for other, body in others.items())
             (body,) = follow(self._runtime, [earlier.look(picture, outlines)], [earlier.size])
-            if not (
-                body and earlier.may_be(body, others) and _is_new(body, [*others.values()], _CLARITY_TO_KEEP)
-            ):
+            if not (body and earlier.may_be(body, others) and _stands_apart(body, [*others.values()])):
                 break
             earlier.move_to(body, others)
             known[person] = body
@@ -218,3 +230,9 @@ def _misreads(body: Body, other: Body) -> bool:
 
 def _is_new(body: Body, known: Sequence[Body], clarity: float) -> bool:
     return len(known) < MAX_PEOPLE and body.clarity > clarity and not _is_among(body, known)
+
+
+def _stands_apart(body: Body, known: Sequence[Body]) -> bool:
+    """Somebody who has been seen clear of the others is real, and needn't look as clear beside them."""
+    apart = all(other.distance(body) >= _SAME_BODY for other in known)
+    return (apart and body.clarity > _CLARITY_TO_FIND_AGAIN) or _is_new(body, known, _CLARITY_TO_KEEP)
