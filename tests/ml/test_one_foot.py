@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kinescore_ml.scoring import Result
+from kinescore_ml.simulation.geometry import Y, rotation
 from kinescore_ml.tasks import Observation, get_task
 from tests.ml.puppet import REST, Camera, film, hide, on_one_foot
 from tests.ml.strategies import cameras
@@ -133,3 +134,25 @@ def test_a_picture_on_its_side_and_a_mere_moment_get_no_band():
     assert (score(lying)["status"], score(lying)["scores"]["hold_s"]) == ("unscorable", None)
     moment = score(film([(1, None)]))
     assert (moment["status"], moment["scores"]["band"]) == ("partial", None)
+
+
+def turned(posture, deg):
+    return posture @ rotation(Y, deg).T
+
+
+@pytest.mark.parametrize("deg", [-90, 70, 110])
+@pytest.mark.parametrize("back", [False, True])
+def test_a_turn_that_puts_one_foot_further_off_is_no_hold(deg, back):
+    apart = REST * (1.4, 1, 1)
+    turn = [(0.5, turned(apart, deg / 2)), (0.5, turned(apart, deg)), (5, None)]
+    moves = [*stand(2), (0.3, apart), *turn, *[(0.5, turned(apart, deg / 2)), (0.5, apart), (1, None)] * back]
+    pose = film(moves, Camera(distance_m=2.2))
+    assert score(pose)["scores"]["hold_s"] == pytest.approx(2, abs=0.3)
+    assert score(pose, "right")["scores"]["hold_s"] < 1
+
+
+def test_feet_that_are_mostly_guessed_at_give_no_hold():
+    pose = film([(4, None), *stand(0.7)])
+    pose.confidence[pose.time_s < 4.5, 27:] = 0.05
+    report = score(pose)
+    assert (report["status"], report["scores"]["hold_s"]) == ("unscorable", None)

@@ -40,7 +40,7 @@ class ArmsOutForm(HoldForm, frozen=True, kw_only=True):
 
 class ArmsOut(HoldTask):
     form: ArmsOutForm
-    version = 1
+    version = 2
     activity = "holding the arms out"
     responses = {HOLD: "Both arms out", NO_RESPONSE: "Arms not out"}
     qualities = {CUT_SHORT: "Start or end not seen"}
@@ -78,7 +78,7 @@ class ArmsOut(HoldTask):
             at_limit = np.abs(off_deg[around] - self.form.within_deg) < _CLEAR_DEG / 3
             margin = min(
                 (self.form.within_deg - usual_deg) / _CLEAR_DEG,
-                (np.median(reach[frames]) - _STRAIGHT) / 0.12,
+                (float(np.median(reach[frames])) - _STRAIGHT) / 0.12,
                 2 - 2 * float((figure.ends_s - figure.time_s)[around] @ at_limit),
             )
             evidence = f"Both arms out for {observation.duration_s:.1f} s, about {usual_deg:.0f}° from level."

@@ -87,13 +87,15 @@ class HoldTask(BodyTask):
     def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
         whole = Observation(0.0, figure.pose.duration_s, None, None)
         holds, visible = longest_first(self._holds(figure)), self._visible(figure)
-        if not holds and visible.mean() < 0.5:
+        best_s = holds[0].segment.observation.duration_s if holds else 0
+        # A limb that is mostly out of sight is guessed at, and the guesses jump about.
+        guessed = best_s < AN_ATTEMPT_S / 2 and visible[figure.seen].sum() < figure.seen.sum() / 2
+        if guessed or (not holds and visible.mean() < 0.5):
             reason = figure.first_absence(slice(0, len(visible)), self._needed, 0)
             unseen = f"The {next(iter(self._needed.values()))} can't be seen."
             return Prediction.of([Segment.unseen(whole, unseen)], [reason or unseen])
 
         segments = [hold.segment for hold in holds[:_MAX_SEGMENTS]]
-        best_s = segments[0].observation.duration_s if holds else 0
         unknown, problem = None, None
         if best_s < self.form.hold_s:
             unknown, problem = self._room_for_a_longer_hold(figure, visible, holds, best_s)

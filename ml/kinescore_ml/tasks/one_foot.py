@@ -34,7 +34,7 @@ class OneFootForm(HoldForm, frozen=True, kw_only=True):
 
 class OneFoot(HoldTask):
     form: OneFootForm
-    version = 1
+    version = 2
     activity = "standing on one foot"
     responses = {HOLD: "On the named foot", OTHER_FOOT: "On the other foot", NO_RESPONSE: "On both feet"}
     qualities = {BRACED: "Foot braced on the leg", CUT_SHORT: "Start or end not seen"}
@@ -52,7 +52,19 @@ class OneFoot(HoldTask):
         return self._on(figure, self.form.side)
 
     def _near_misses(self, figure: Figure, best_s: float) -> list[Segment]:
-        return [*self._on_the_other(figure, best_s), *self._perhaps_missed(figure, best_s)]
+        return [
+            *self._on_the_other(figure, best_s),
+            *self._perhaps_missed(figure, best_s),
+            *self._behind(figure, best_s),
+        ]
+
+    def _behind(self, figure: Figure, best_s: float) -> list[Segment]:
+        evidence = "After a turn or a step, one foot seems to stand further off. Or is it just off the floor?"
+        return [
+            Segment.judged(observation_of(figure, stance.frames, NO_RESPONSE), 0.7, evidence)
+            for stance in (stances_on(figure, self.form.side) if 0 < best_s < self.form.hold_s else [])
+            if stance.is_behind and figure.seconds(stance.frames) > best_s
+        ]
 
     def _perhaps_missed(self, figure: Figure, best_s: float) -> list[Segment]:
         evidence = "The foot seems to be down, but it may be held just off the floor."
@@ -74,7 +86,11 @@ class OneFoot(HoldTask):
 
     def _on(self, figure: Figure, side: str) -> list[Hold]:
         observed = HOLD if side == self.form.side else OTHER_FOOT
-        return [_hold(figure, stance, side, observed) for stance in stances_on(figure, side)]
+        return [
+            _hold(figure, stance, side, observed)
+            for stance in stances_on(figure, side)
+            if not stance.is_behind
+        ]
 
 
 def _hold(figure: Figure, stance: Stance, side: str, observed: str) -> Hold:

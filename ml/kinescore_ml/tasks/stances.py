@@ -30,6 +30,8 @@ _BRACED = 0.045
 _BENT_DOUBLE = 0.1
 """Shoulders lower over the hips than this mean a deep bend, in which hands and feet get confused."""
 _MIN_S = 0.25
+_AROUND_S = 1.5
+_TURNED_DEG, _STEPPED = 30, 0.07
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Stance:
     """Its least height, away from the ends."""
     may_be_behind: bool
     """In three dimensions, the foot looks further away rather than higher."""
+    is_behind: bool
+    """So it does, and it was seen neither to go up nor to come down while the child kept their place."""
     braced: bool
     ended_by_hop: bool
 
@@ -54,6 +58,8 @@ def stances_on(figure: Figure, side: str) -> list[Stance]:
     hopping, braced, swinging = feet.hopping(), feet.braced(), feet.swinging()
     bent_double = figure.trunk_height < _BENT_DOUBLE
     free = feet.visible & ~hopping
+    off = _with_edges(figure.time_s, feet.lift, free & ~feet.down(), free)
+    shifted = feet.shifted(off)
     return [
         Stance(
             frames=frames,
@@ -61,10 +67,11 @@ def stances_on(figure: Figure, side: str) -> list[Stance]:
             lowest=float(min(feet.lift[_away_from_the_ends(figure, frames)], default=np.inf)),
             may_be_behind=bool(feet.further_off[frames].mean() > 0.8)
             and feet.is_planted(frames, feet.visible[frames]),
+            is_behind=bool((feet.further_off & shifted)[frames].mean() > 0.5),
             braced=bool(braced[frames].mean() > 0.5),
             ended_by_hop=bool(hopping[frames.stop : frames.stop + 1].any()),
         )
-        for frames in runs(_with_edges(figure.time_s, feet.lift, free & ~feet.down(), free))
+        for frames in runs(off)
         if figure.seconds(frames) >= _MIN_S
         and (swinging | bent_double)[frames].mean() < 0.5
         and np.percentile(feet.lift[frames], 75) > _MIN_LIFT
@@ -100,6 +107,7 @@ class _Feet:
         self._standing, self._free = SIDES.index(side), 1 - SIDES.index(side)
         self.visible = feet_visible(figure)
         self.hips = figure.points("hip").mean(axis=1)
+        self._heading = np.diff(figure.in_space("shoulder"), axis=1)[:, 0, ::2] @ [1, 1j]
         ankles, heels, toes = (figure.points(part) for part in ("ankle", "heel", "foot_index"))
         self._middles = (ankles + heels + toes) / 3
         self._jolts = self._above_usual(self._middles[:, self._standing, 1])
@@ -135,6 +143,21 @@ class _Feet:
             if self._figure.seconds(run) > 2 * _STANDING_S and self.is_planted(run, landed):
                 down[run] |= landed
         return np.asarray(down)
+
+    def shifted(self, off: Mask) -> Mask:
+        """Where the foot seems to be off the floor only between turns or steps, which move it in depth."""
+        shifted = np.zeros_like(off)
+        for run in runs(bridged(self._figure.time_s, off, _STANDING_S)):
+            edges = [frame for frame in (run.start, run.stop) if 0 < frame < len(off)]
+            shifted[run] = bool(edges) and all(map(self._shifts_at, edges))
+        return shifted
+
+    def _shifts_at(self, frame: int) -> bool:
+        figure = self._figure
+        around = figure.frames(figure.time_s[frame] - _AROUND_S, figure.time_s[frame] + _AROUND_S)
+        turned_deg = np.ptp(np.unwrap(np.angle(self._heading[around], deg=True), period=360))
+        stepped = np.ptp(self._middles[around, self._standing], axis=0).max()
+        return bool(turned_deg > _TURNED_DEG or stepped > _STEPPED)
 
     def is_planted(self, run: slice, landed: Mask) -> bool:
         """A foot in the air never keeps quite still."""
@@ -173,7 +196,14 @@ class _Feet:
             return None
         start_s, end_s = figure.time_s[stands[0].start], figure.ends_s[stands[-1].stop - 1]
         ends = figure.frames(start_s, start_s + _STANDING_S), figure.frames(end_s - _STANDING_S, end_s)
-        return np.asarray(min((np.median(lifts[frames], axis=0) for frames in ends), key=np.sum))
+        first, last = (np.median(lifts[frames], axis=0) for frames in ends)
+        from_first, from_last = (
+            np.abs(np.angle(self._heading * self._heading[frames].mean().conjugate(), deg=True))
+            for frames in ends
+        )
+        if from_first[ends[1]].mean() > _TURNED_DEG:  # They lie otherwise for each way that the child faces.
+            return np.where((from_first < from_last)[:, None], first, last)
+        return np.asarray(min(first, last, key=np.sum))
 
 
 def _with_edges(time_s: Floats, lift: Floats, off: Mask, allowed: Mask) -> Mask:
