@@ -257,3 +257,12 @@ def test_a_swell_is_measured_and_a_drift_is_not():
     (found,) = swells(time_s, bump + np.interp(time_s, [5, 8, 11], [0, 0.1, 0]), 0.03)
     assert found.size == pytest.approx(0.2, abs=0.02)
     assert [*found.halfway_s, *found.fall_s] == pytest.approx([1.5, 2.5, 2, 3], abs=0.08)
+
+
+def test_cues_that_were_timed_late_put_every_response_in_doubt():
+    told = {"pass": "green", "raise": "yellow", "hold": "red"}
+    pose = played(SEEN, turn_s=0.6)
+    for late_s, doubted in ((0, False), (0.6, True)):
+        cues = [Cue(cue.time_s + late_s, told[move]) for cue, move in zip(CUES, SEEN, strict=True)]
+        segments = LIGHTS.predict(pose, cues).segments
+        assert all(at.needs_review and "times late" in at.evidence for at in segments) == doubted

@@ -215,3 +215,20 @@ def dancing():
 def test_any_spoilt_pose_gives_a_well_formed_result(seed, cued):
     cues = [Cue(0.9 * count, cue) for count, cue in enumerate(TOLD * cued)]
     assert_well_formed(TASK, spoilt(dancing(), seed), cues)
+
+
+@pytest.mark.parametrize("told", ["right", "left", "stay"])
+def test_steps_that_come_with_the_pictures_each_go_to_their_own(told):
+    dance = Dance()
+    for cue, side, off_s in zip(CUES, ["right", "left"] * 3, [0.08, 0.22] * 3, strict=True):
+        dance.step(side, cue.time_s + off_s)
+    found = report(TASK, dance.pose(), [Cue(cue.time_s, told) for cue in CUES])
+    assert column(found, "observed") == ["right", "left"] * 3
+
+
+def test_a_stay_needs_review_if_a_step_was_under_way_as_it_appeared():
+    dance = Dance()
+    dance.step("right", 3.1)
+    found = report(TASK, dance.pose(), [Cue(1, "right"), Cue(3, "stay"), Cue(5, "stay")])
+    assert column(found, "observed") == ["right", "stay", "stay"]
+    assert column(found, "needs_review") == [False, True, False]

@@ -14,6 +14,8 @@ from kinescore_ml.tasks.signals import sureness
 _MEANS = {"green": PASS, "yellow": RAISE, "red": HOLD}
 _UNDER_WAY_S = 0.1
 """A move that is a quarter done this long before a cue began may still be an eager answer to it."""
+_LATE_S = 0.6
+"""Cues that were timed at the end of their words, or tapped by hand, are about this late."""
 
 
 class BallLightsForm(RhythmForm, frozen=True, kw_only=True):
@@ -22,7 +24,7 @@ class BallLightsForm(RhythmForm, frozen=True, kw_only=True):
 
 class BallLights(BallTask, GoNoGoTask):
     form: BallLightsForm
-    version = 1
+    version = 2
     responses = {PASS: "Passed", RAISE: "Raised", HOLD: "Kept still", NO_RESPONSE: "Busy with something else"}
     beats_a_cue = 2
     no_go = "red"
@@ -39,6 +41,20 @@ class BallLights(BallTask, GoNoGoTask):
         return None if cue is None else _MEANS[cue]
 
     def _responses(
+        self, items: Sequence[Observation], moves: Sequence[Move], beat_s: float
+    ) -> list[tuple[Segment, tuple[float, float]]]:
+        sooner = [replace(item, start_s=item.start_s - _LATE_S) for item in items]
+        as_given, if_late = (self._answers(timed, moves, beat_s) for timed in (items, sooner))
+        wrong, wrong_if_late = (
+            sum(not self.points(segment.observation) for segment, _ in answers)
+            for answers in (as_given, if_late)
+        )
+        if 2 * wrong_if_late + 1 >= wrong:
+            return as_given
+        doubt = "Many moves fit the next cue, and start before it. Are the cues' times late?"
+        return [(segment.flagged(doubt), watch_s) for segment, watch_s in as_given]
+
+    def _answers(
         self, items: Sequence[Observation], moves: Sequence[Move], beat_s: float
     ) -> list[tuple[Segment, tuple[float, float]]]:
         responses = []

@@ -23,6 +23,7 @@ STAY = "stay"
 FALSE_START = "false_start"
 
 _TIME_TO_STEP_S = 0.8
+_REACTION_S = 0.15
 _A_DANCE_STEPS = 3
 _SIDE_ON = 0.45
 _NO_CUES = "There are no cues, so the steps can't be given points. Score it again with its cues."
@@ -30,7 +31,7 @@ _FROM_THE_SIDE = "The child is seen from the side, where steps to the side don't
 
 
 class Sailor(GoNoGoTask):
-    version = 1
+    version = 2
     domain = "sailor"
     activity = "stepping from side to side"
     responses = {"right": "Steps right", "left": "Steps left", STAY: "Stays"}
@@ -88,10 +89,9 @@ class Sailor(GoNoGoTask):
 
         beat_s = self.beat_s(items)
         picture_s = self.beats_a_cue * beat_s
-        read = [
-            _as_far_as_seen(figure, self._response(item, answers, beat_s), picture_s)
-            for item, answers in zip(items, _shared_out(moves, items, beat_s, picture_s), strict=True)
-        ]
+        answers = _shared_out(moves, items, beat_s, picture_s)
+        responses = [self._response(item, own, beat_s) for item, own in zip(items, answers, strict=True)]
+        read = [_as_far_as_seen(figure, _unless_astride(at, moves), picture_s) for at in responses]
         return Prediction.of([segment for segment, _ in read], [problem for _, problem in read])
 
     def _response(self, item: Observation, moves: Sequence[SideStep], beat_s: float) -> Segment:
@@ -143,7 +143,25 @@ def _shared_out(
         return sum((step.side if step else STAY) != item.cue for step, item in zip(steps, items, strict=True))
 
     usual, early = with_lead(0), with_lead(0.5 * beat_s + 0.1)
+    # Steps that keep coming with the pictures would fall to either side of the usual edge by chance.
+    with_the_pictures = [
+        any(-0.25 * beat_s < move.halfway_s - item.start_s < _REACTION_S for item in items)
+        for move in moves
+        if move.clearance >= 1
+    ]
+    if sum(with_the_pictures) > max(0.7 * len(with_the_pictures), 2):
+        return usual if 2 * mistakes(usual) + 1 < mistakes(early) else early
     return early if 2 * mistakes(early) + 1 < mistakes(usual) else usual
+
+
+def _unless_astride(segment: Segment, moves: Sequence[SideStep]) -> Segment:
+    """Doubt a `stay` that hangs on a step having gone to the picture before."""
+    item = segment.observation
+    if item.observed == STAY and any(
+        move.clearance >= 1 and move.halfway_s < item.start_s < move.landed_s for move in moves
+    ):
+        return segment.flagged("A step is under way as the picture appears: which one does it answer?")
+    return segment
 
 
 def _final(moves: Sequence[SideStep]) -> SideStep | None:
