@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.tasks import Cue, check_cues_fit, get_task, parse_cues, read_cues
+from tests.ml.puppet import film
 
 TASK = get_task("htks-2")
 CLEAN = (Cue(1.5, "head"), Cue(64.25, "knees"))
@@ -118,3 +119,10 @@ def test_any_bytes_give_cues_in_order_or_a_refusal(data):
         cues = read_cues(data, TASK)
         assert all(cue.time_s >= 0 and cue.cue in TASK.cues for cue in cues)
         assert list(cues) == sorted(cues)
+
+
+def test_a_recording_that_stopped_just_before_the_first_cue_is_scored_as_unseen():
+    cues = [Cue(1.5, "head")]
+    check_cues_fit(cues, 0.5)
+    prediction = TASK.predict(film([(0.5, None)]), cues)
+    assert (prediction.status, prediction.segments[0].observation.observed) == ("unscorable", None)

@@ -186,3 +186,8 @@ def test_measured_depth_tells_hands_in_front_of_the_shoulders_from_hands_on_them
     for posture, observed in ((reach("shoulders"), "shoulders"), (in_front, "none")):
         pose = replace(film([(1, None), (0.6, posture), (1, None), (0.6, REST), (1, None)]), depth="measured")
         assert outcomes(score(pose, (0.5, "knees")))[0][0] == observed
+
+
+def test_a_short_clip_without_feet_says_so():
+    report = score(film([(2.5, None)], Camera(image_size=(640, 350))), (0.2, "head"))
+    assert report["reason"] == "The feet are out of the picture from 0:00."

@@ -16,6 +16,7 @@ from kinescore_ml.text import decoded
 
 MAX_BYTES = 1_000_000
 
+_STOPPED_EARLY_S = 5.0
 _TIME_HEADERS = {"times", "time", "timesec", "timeseconds", "seconds"}
 _CUE_HEADERS = {"cue", "cues"}
 _TIME = re.compile(
@@ -52,8 +53,8 @@ def parse_cues(text: str, task: Task) -> tuple[Cue, ...]:
 
 
 def check_cues_fit(cues: Sequence[Cue], duration_s: float) -> None:
-    """Refuse cues that all lie past the end. If only some do, those items are merely not seen."""
-    if cues and cues[0].time_s >= duration_s:
+    """Refuse cues that all lie far past the end. Otherwise, such items are merely not seen."""
+    if cues and cues[0].time_s >= duration_s + _STOPPED_EARLY_S:
         raise BadInputError(
             f"The first cue is at {cues[0].time_s:g} s, but the recording lasts only {duration_s:.1f} s. "
             "Cue times are seconds from the start of the recording."

@@ -46,7 +46,7 @@ class HtksForm(Form, frozen=True, kw_only=True):
 
 class Htks(BodyTask):
     form: HtksForm
-    version = 1
+    version = 2
     domain = "htks"
     activity = "touching parts of the body"
     responses = {**{part: part.capitalize() for part in REACH}, NO_RESPONSE: "No touch"}
@@ -122,17 +122,18 @@ class Htks(BodyTask):
                 segment = Segment.judged(single.observation, 0.5, f"With one hand only. {single.evidence}")
         touched = segment.observation.observed != NO_RESPONSE
 
+        frames = figure.frames(item.start_s, item.end_s)
+        problem = figure.first_absence(frames, _NEEDED, 0.4)
         left_s = figure.pose.duration_s - item.start_s
         if not touched and left_s < _AMPLE_WINDOW_S:
             ended = f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last cue."
             # A clip that is short altogether still says what it shows; one that was stopped early doesn't.
             if left_s < (2 * _MIN_WINDOW_S if item.start_s > _MIN_WINDOW_S else _MIN_WINDOW_S):
-                return Segment.unseen(item, ended), ended
-            return segment.flagged(ended), ended
+                return Segment.unseen(item, ended), problem or ended
+            if not problem:
+                return segment.flagged(ended), ended
         if item.end_s - item.start_s < _MIN_WINDOW_S:
             segment = segment.flagged("There is less than a second to respond: is a cue's time wrong?")
-        frames = figure.frames(item.start_s, item.end_s)
-        problem = figure.first_absence(frames, _NEEDED, 0.4)
         if not problem:
             return segment, None
         # A touch in view stands, unless the hands may have gone on to another out of view.
