@@ -6,28 +6,26 @@ the two. Its heat maps still show each foot in its place, so they are read here 
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from kinescore_ml.errors import BadInputError
 from kinescore_ml.legs.peaks import two_feet
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.heatmaps import sigmoid
 from kinescore_ml.pose.networks import BODY, Runtime, default_runtime
 from kinescore_ml.pose.region import Region, apply, within
+from kinescore_ml.pose.second_pass import pictures_of
 from kinescore_ml.pose.sides import out_of_turn
 from kinescore_ml.pose.skeleton import FEET, pair
 from kinescore_ml.pose.smoothing import smooth_at, without_spikes
 from kinescore_ml.pose.track import Track
 from kinescore_ml.tasks.figure import Figure, nothing_to_score
-from kinescore_ml.tasks.floor import heights_in_picture
 from kinescore_ml.tasks.signals import runs
 from kinescore_ml.types import Floats, Progress
-from kinescore_ml.video import Picture, pictures
+from kinescore_ml.video import Picture
 
 VERSION = 1
 """Goes up whenever the same video and pose could give other feet."""
@@ -62,27 +60,22 @@ def add_legs(
     if nothing_to_score(pose):
         return pose
     runtime, figure = runtime or default_runtime(), Figure(pose)
-    heights_px = heights_in_picture(figure)
+    heights_px = figure.height_px
     seen = []
-    for frame, picture in _to_look_at(video, pose):
+    for frame, picture in _to_look_at(video, pose, progress):
         x, y = pose.image_xy[frame, pair("hip")].mean(axis=0).tolist()
         region = Region(x, y, _FRAMING * heights_px[frame])
         seen.append(feet_in(_heat(runtime, picture, region), region, pose, frame))
-        if progress:
-            progress(picture.time_s / pose.duration_s)
     placed = with_feet(figure, seen, mirrored=mirrored)
     return replace(placed, made_by=f"{pose.made_by}+legs/{runtime.name}@{VERSION}")
 
 
-def _to_look_at(video: Path, pose: PoseSequence) -> Iterator[tuple[int, Picture]]:
+def _to_look_at(video: Path, pose: PoseSequence, progress: Progress | None) -> Iterator[tuple[int, Picture]]:
     last_s, seen = -math.inf, pose.seen
-    with closing(pictures(video)) as source:
-        for frame, picture in enumerate(source):
-            if frame >= len(seen) or abs(picture.time_s - pose.time_s[frame]) > 1e-3:
-                raise BadInputError("This pose was not made from this video. Estimate the pose again.")
-            if seen[frame] and picture.time_s - last_s >= _MIN_GAP_S:
-                last_s = picture.time_s
-                yield frame, picture
+    for frame, picture in pictures_of(video, pose, progress):
+        if seen[frame] and picture.time_s - last_s >= _MIN_GAP_S:
+            last_s = picture.time_s
+            yield frame, picture
 
 
 def _heat(runtime: Runtime, picture: Picture, region: Region) -> Floats:
@@ -113,7 +106,7 @@ def _are_own(feet: Floats, before: Floats, height_px: float) -> bool:
 
 def with_feet(figure: Figure, seen: Sequence[FeetSeen], *, mirrored: bool = False) -> PoseSequence:
     """Each foot goes to the side that makes it move smoothly, and is filled in between the looks."""
-    pose, heights_px = figure.pose, heights_in_picture(figure)
+    pose, heights_px = figure.pose, figure.height_px
     frames, feet = np.array([at.frame for at in seen]), np.array([at.image_xy for at in seen])
     before = pose.image_xy[frames][:, FEET].reshape(feet.shape)
     crossed = (np.diff(before, axis=2) * np.diff(feet, axis=2)).sum(axis=(1, 2, 3)) < 0
