@@ -31,6 +31,8 @@ def fill(participants: int) -> tuple[str, dict[str, str]]:
     from kinescore.accounts.models import User
     from kinescore.assessments.models import Angle, Recording, Session, View
     from kinescore.inference.models import Job, Prediction, Segment
+    from kinescore.protocol.selectors import form_in_force
+    from kinescore.protocol.services import kept
     from kinescore.studies.models import ChildAssent, GuardianPermission, Participant
     from kinescore.studies.services import create_study
 
@@ -47,8 +49,9 @@ def fill(participants: int) -> tuple[str, dict[str, str]]:
     sessions = Session.objects.bulk_create(
         Session(participant=child, date=timezone.localdate()) for child in children
     )
+    form = kept(form_in_force(study, "htks-1"))
     recordings = Recording.objects.bulk_create(
-        Recording(session=session, task_name="htks-1", duration_s=SEGMENTS_EACH)
+        Recording(session=session, form=form, duration_s=SEGMENTS_EACH)
         for session in sessions * RECORDINGS_EACH
     )
     views = View.objects.bulk_create(
@@ -66,7 +69,14 @@ def fill(participants: int) -> tuple[str, dict[str, str]]:
         for kind in Job.Kind
     )
     predictions = Prediction.objects.bulk_create(
-        Prediction(recording=recording, present_for=recording, used_side_view=False, status="scored")
+        Prediction(
+            recording=recording,
+            present_for=recording,
+            task_name=form.task_name,
+            form=form.task.form.label,
+            used_side_view=False,
+            status="scored",
+        )
         for recording in recordings
     )
     response = {"cue": "head", "observed": "toes", "needs_review": False}

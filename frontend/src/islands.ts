@@ -8,6 +8,8 @@ const ISLANDS: Record<string, () => Promise<Island>> = {
   "kept-form": () => import("./forms/kept"),
   progress: () => import("./progress"),
   review: () => import("./review"),
+  "slow-form": () => import("./forms/slow"),
+  take: () => import("./take"),
   upload: () => import("./upload"),
 };
 

@@ -7,6 +7,7 @@ from websockets.exceptions import InvalidStatus
 
 from kinescore.battery.services import mark_task
 from kinescore.inference.urls import websocket_urlpatterns
+from kinescore.onboarding import demo
 from kinescore.onboarding.services import setup_token
 from kinescore.studies.models import Role, Study
 from tests.backend.support import chunks_of, front_of, open_socket, subscribe
@@ -61,6 +62,19 @@ TABLE = [
     ("video",             "view",        "get",  200, 200, 200, 403, 404, 302),
     ("remove-recording",  "recording",   "get",  200, 200, 403, 403, 404, 302),
     ("remove-recording",  "recording",   "post", 302, 302, 403, 403, 404, 302),
+    ("add-cohort",        "study",       "post", 302, 403, 403, 403, 404, 302),
+    ("take",              "take",        "get",  200, 200, 200, 403, 404, 302),
+    ("take-video",        "take",        "get",  200, 200, 200, 403, 404, 302),
+    ("remove-take",       "take",        "get",  200, 200, 403, 403, 404, 302),
+    ("remove-take",       "take",        "post", 302, 302, 403, 403, 404, 302),
+    ("api-check-take",    "session",     "post", 400, 400, 403, 403, 404, 403),
+    ("api-upload-take",   "session",     "post", 400, 400, 403, 403, 404, 403),
+    ("api-take",          "take",        "get",  200, 200, 200, 403, 404, 403),
+    ("api-add-part",      "take",        "post", 400, 400, 403, 403, 404, 403),
+    ("api-part",          "part",        "put",  400, 400, 403, 403, 404, 403),
+    ("api-part",          "part",      "delete", 200, 200, 403, 403, 404, 403),
+    ("api-confirm-take",  "take",        "post", 200, 200, 403, 403, 404, 403),
+    ("api-retry-take",    "take",        "post", 200, 200, 200, 403, 404, 403),
     ("api-tasks",         None,          "get",  200, 200, 200, 200, 200, 403),
     ("api-cues",          "task",        "post", 400, 400, 400, 400, 400, 403),
     ("api-study-tasks",   "study",       "get",  200, 200, 200, 200, 404, 403),
@@ -99,8 +113,13 @@ def _names(patterns):
 
 
 @pytest.fixture
-def url_of(scored):
+def url_of(scored, monkeypatch):
+    monkeypatch.setattr(demo, "add_cohort", lambda study: 0)  # It takes seconds.
+    take = scored.session.takes.create(duration_s=3, review_copy=front_of(scored).review_copy.name)
+    take.jobs.create(kind="survey", state="done")
     subjects = {
+        "take": take.pk,
+        "part": take.parts.create(task_name="htks-1", start_s=0, end_s=3).pk,
         "token": setup_token(),
         "task": "htks-1",
         "study": scored.study.pk,

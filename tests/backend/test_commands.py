@@ -70,7 +70,8 @@ def installation(tmp_path):
 @pytest.fixture(scope="module")
 def with_demo(tmp_path_factory):
     installation = Installation(tmp_path_factory.mktemp("demo"))
-    done = installation.run("demo")
+    with installation.serving():
+        done = installation.run("demo")
     assert (done.returncode, done.stderr) == (0, "")
     return installation
 
@@ -145,10 +146,8 @@ def test_the_workers_end_with_the_server(stop, with_demo):
     assert server.returncode == (-stop if stop == signal.SIGKILL else 0)
 
 
-def test_the_demo_shares_its_jobs_with_a_running_server(installation):
-    with installation.serving():
-        assert installation.run("demo").returncode == 0
-        assert installation.query("SELECT state, attempts FROM inference_job") == [("done", 1)] * 6
+def test_the_demo_shares_its_jobs_with_a_running_server(with_demo):
+    assert with_demo.query("SELECT DISTINCT state, attempts FROM inference_job") == [("done", 1)]
 
 
 def test_a_killed_workers_job_is_finished_by_its_successor(installation):

@@ -1,9 +1,14 @@
+from dataclasses import replace
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from kinescore.onboarding import demo
 from kinescore.studies.models import Participant, Study
+from kinescore_ml.simulation.cohort import cohort
+from kinescore_ml.tasks import all_tasks
 from tests.backend.support import finish
 
 
@@ -99,3 +104,19 @@ def test_queries_do_not_grow_with_the_data(scored, submit, lead):
     for _ in range(3):
         finish(submit(), [("head", "toes")] * 3)
     assert count_queries() == before
+
+
+def test_the_lead_of_a_simulated_study_is_offered_the_cohort_until_it_is_there(study, client_of, monkeypatch):
+    last = cohort(all_tasks())[-1]
+    monkeypatch.setattr(demo, "cohort", lambda tasks: [replace(last, visits=(last.visits[0][:1],))])
+    url = reverse("add-cohort", args=[study.pk])
+
+    def offered(person):
+        return url in client_of(person).get(study.get_absolute_url()).text
+
+    assert (offered("lead"), client_of("lead").post(url).status_code) == (False, 403)
+    type(study).objects.update(simulated=True)
+    assert (offered("lead"), offered("examiner")) == (True, False)
+    for _ in range(2):
+        client_of("lead").post(url)
+    assert (offered("lead"), study.participants.get().sessions.get().recordings.count()) == (False, 1)

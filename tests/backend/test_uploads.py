@@ -147,6 +147,8 @@ def post(address, path, headers, body=None):
         ("lead", "api-upload", 3 * MAX_BYTES, 413),
         ("stranger", "api-upload-side", 1000, 403),
         ("lead", "api-upload-side", 2 * MAX_BYTES, 413),
+        ("stranger", "api-upload-take", 1000, 403),
+        ("lead", "api-upload-take", 2 * MAX_BYTES, 413),
         ("lead", "api-check-upload", MAX_FORM_BYTES + 1, 413),
     ],
 )

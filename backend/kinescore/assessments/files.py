@@ -1,4 +1,4 @@
-"""Every file lies in its view's folder, inside its recording's, so that removal can't miss one."""
+"""Every file lies in its take's folder, or its view's inside its recording's, so that removal misses none."""
 
 import secrets
 import shutil
@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from kinescore.assessments.models import View
+from kinescore.assessments.models import Take, View
 
 RESERVE_BYTES = 500 * 10**6
 """Left free by uploads, so that a video never takes the room that the database needs for ratings."""
@@ -21,20 +21,21 @@ def room_for_upload_bytes() -> int:
 
 
 @contextmanager
-def storing(view: View, name: str, content: "File[bytes]") -> Iterator[str]:
+def storing(owner: View | Take, name: str, content: "File[bytes]") -> Iterator[str]:
     """Store a file and give its name, for a row to keep. If the block fails, the file goes again.
 
     Each call gets a name of its own, so two runs of one job never touch each other's file.
     """
-    stored = f"{view.folder}/{secrets.token_hex(4)}-{name}"
+    stored = f"{owner.folder}/{secrets.token_hex(4)}-{name}"
     try:
         stored = default_storage.save(stored, content)
         yield stored
     except BaseException:
         default_storage.delete(stored)
         with suppress(OSError):  # A folder goes only if it is empty.
-            default_storage.delete(view.folder)
-            default_storage.delete(view.recording.folder)
+            default_storage.delete(owner.folder)
+            if isinstance(owner, View):
+                default_storage.delete(owner.recording.folder)
         raise
 
 

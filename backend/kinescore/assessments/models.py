@@ -36,6 +36,8 @@ class Session(Entity):
 class CueSource(models.TextChoices):
     SOUND = "sound"
     """The only one that follows the task and its form: each scoring reads the cues anew from the hearing."""
+    TAKE = "take"
+    """Found in the take that the recording was cut from, with the help of the sound around it."""
     CONFIRMED = "confirmed"
     GIVEN = "given"
     FORM = "form"
@@ -91,6 +93,10 @@ class Recording(Entity):
     def goes_by_sound(self) -> bool:
         return self.cue_source == CueSource.SOUND
 
+    @property
+    def cues_await_confirming(self) -> bool:
+        return self.cue_source in (CueSource.SOUND, CueSource.TAKE)
+
     def would_lose_cues(self, task: Task) -> bool:
         return bool(self.cues) and not self.goes_by_sound and not self.cues_suit(task)
 
@@ -107,25 +113,37 @@ class Angle(models.TextChoices):
     SIDE = "side"
 
 
-class View(Entity):
-    """One camera's video, or a motion file. The file's name isn't kept, since it often holds the child's."""
+class Footage(Entity):
+    """An uploaded file, and what is made of it. Its name isn't kept, since it often holds the child's."""
+
+    original = models.FileField(max_length=200)
+    """Never served: its header can hold names."""
+    review_copy = models.FileField(max_length=200, blank=True)
+    hearing = models.FileField(max_length=200, blank=True)
+    """What the sound track holds, once it has been heard. It is as identifying as the video."""
+    duration_s = models.FloatField()
+    uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    mirrored = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+    def load_hearing(self) -> Hearing:
+        with self.hearing.open("rb") as file:
+            return Hearing.load(file)
+
+
+class View(Footage):
+    """One camera's video, or a motion file."""
 
     path_to_study = "recording__session__participant__study"
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="views")
     angle = models.CharField(max_length=10, choices=Angle)
-    original = models.FileField(max_length=200)
-    """Never served: its header can hold names."""
-    review_copy = models.FileField(max_length=200, blank=True)
     motion = models.FileField(max_length=200, blank=True)
     """The pose that was read from the original, if that is a motion file and not a video."""
-    hearing = models.FileField(max_length=200, blank=True)
-    """What the sound track holds, once it has been heard. It is as identifying as the video."""
-    duration_s = models.FloatField()
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
-    uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    mirrored = models.BooleanField(default=False)
     chosen_people = models.JSONField(default=list)
     """Who a person says the child is, as positions in the scene. If it is empty, the machine chooses."""
     offset_s = models.FloatField(null=True)
@@ -151,10 +169,6 @@ class View(Entity):
         with self.motion.open("rb") as file:
             return PoseSequence.load(file)
 
-    def load_hearing(self) -> Hearing:
-        with self.hearing.open("rb") as file:
-            return Hearing.load(file)
-
 
 class Change(HistoryEntry):
     """Something that a person changed after the upload, and for which the recording was scored again."""
@@ -164,3 +178,76 @@ class Change(HistoryEntry):
 
     def __str__(self) -> str:
         return self.what
+
+
+class Take(Footage):
+    """One video of several tasks. It isn't scored itself: its parts are cut out as recordings."""
+
+    path_to_study = "session__participant__study"
+    video_name = "video"
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="takes")
+    pose = models.FileField(max_length=200, blank=True)
+    edited = models.BooleanField(default=False)
+    """Once a person has changed or confirmed its parts, no proposal replaces them."""
+
+    def __str__(self) -> str:
+        return "Whole sitting"
+
+    def get_absolute_url(self) -> str:
+        return reverse("take", args=[self.pk])
+
+    @property
+    def participant(self) -> Participant:
+        return self.session.participant
+
+    @property
+    def study(self) -> Study:
+        return self.participant.study
+
+    @property
+    def folder(self) -> str:
+        return f"takes/{self.pk}"
+
+    def load_pose(self) -> PoseSequence:
+        with self.pose.open("rb") as file:
+            return PoseSequence.load(file)
+
+
+class Part(Entity):
+    """The stretch of a take that shows one task. Its times and cues are on the take's clock."""
+
+    path_to_study = "take__session__participant__study"
+
+    take = models.ForeignKey(Take, models.CASCADE, related_name="parts")
+    task_name = models.CharField(max_length=60)
+    start_s = models.FloatField()
+    end_s = models.FloatField()
+    proposed_task = models.CharField(max_length=60, blank=True)
+    """Empty if a person added the part. The next three fields are the proposal's, and never change."""
+    cue_rows = models.JSONField(default=list)
+    sure = models.BooleanField(default=False)
+    evidence = models.TextField(blank=True)
+    confirmed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    recording = models.OneToOneField(Recording, models.CASCADE, null=True, related_name="part")
+    """Removing it frees the stretch, to be cut out again."""
+
+    class Meta:
+        ordering = ["start_s"]
+
+    def __str__(self) -> str:
+        return f"Part of {self.task_name}"
+
+    @property
+    def cues(self) -> tuple[Cue, ...]:
+        """The proposal's, as far as they hold for the present task and ends."""
+        rows = self.cue_rows if self.task_name == self.proposed_task else []
+        return tuple(Cue(time_s, cue) for time_s, cue in rows if self.start_s <= time_s < self.end_s)
+
+    @property
+    def cue_doubt(self) -> str:
+        lost = len(self.cue_rows) - len(self.cues)
+        trimmed = (
+            f"Trimming left out {lost} of the {len(self.cue_rows)} cues that were found." if lost else ""
+        )
+        return f"{'' if self.sure else self.evidence} {trimmed}".strip()

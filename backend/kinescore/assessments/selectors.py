@@ -17,23 +17,23 @@ def list_sessions(participant: Participant) -> QuerySet[Session]:
 def find_recording(user: User, pk: UUID, right: Right | None = None) -> Recording:
     """The way to a recording's video, pose and scores. While consent is missing, it is shut to every role."""
     recording = find(user, Recording, pk, right)
-    _shut_without_consent(recording.participant)
+    shut_without_consent(recording.participant)
     return recording
 
 
 def find_session(user: User, pk: UUID, right: Right | None = None) -> Session:
     """The way to a session's scores."""
     session = find(user, Session, pk, right)
-    _shut_without_consent(session.participant)
+    shut_without_consent(session.participant)
     return session
 
 
 def find_view(user: User, pk: UUID, right: Right | None = None) -> View:
     view = find(user, View, pk, right)
-    _shut_without_consent(view.recording.participant)
+    shut_without_consent(view.recording.participant)
     return view
 
 
-def _shut_without_consent(participant: Participant) -> None:
+def shut_without_consent(participant: Participant) -> None:
     if obstacle := consent_of(participant).obstacle:
         raise PermissionDenied(obstacle)

@@ -1,4 +1,4 @@
-"""Taking in videos and motion files. A front video and a side video pass the same checks."""
+"""Taking in videos and motion files. A front video, a side video and a take pass the same checks."""
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,13 +13,14 @@ from django.db import transaction
 
 from kinescore.accounts.models import User
 from kinescore.assessments.files import room_for_upload_bytes, storing
-from kinescore.assessments.models import Angle, CueSource, Recording, Session, View
+from kinescore.assessments.models import Angle, CueSource, Recording, Session, Take, View
 from kinescore.core.errors import bad_input_in
 from kinescore.protocol.selectors import form_in_force
 from kinescore.protocol.services import kept
 from kinescore.studies.consent import require_consent
 from kinescore_ml.motion import SUFFIXES, MissingOptionError, read_motion
 from kinescore_ml.pose import PoseSequence
+from kinescore_ml.speech import Hearing
 from kinescore_ml.tasks import Cue, check_cues_fit
 from kinescore_ml.video import MAX_BYTES, probe
 
@@ -40,6 +41,8 @@ class Upload:
     mirrored: bool = False
     fps: float | None = None
     layout: str | None = None
+    hearing: Hearing | None = None
+    """What the sound track holds, if that is known already."""
 
     @property
     def path(self) -> Path:
@@ -127,6 +130,22 @@ def adding_side_view(*, recording: Recording, upload: Upload, by: User) -> Itera
         yield side.view
 
 
+@contextmanager
+def adding_take(*, session: Session, upload: Upload, by: User | None) -> Iterator[Take]:
+    """As `adding_recording`, for a video of several tasks."""
+    require_consent(session.participant)
+    _check_size(upload.angle, upload.video.size)
+    if upload.is_motion:
+        raise ValidationError({FIELDS[upload.angle]: "A whole sitting must be a video, not a motion file."})
+    with bad_input_in(FIELDS[upload.angle]):
+        duration_s = probe(upload.path).duration_s
+    take = Take(session=session, duration_s=duration_s, mirrored=upload.mirrored, uploaded_by=by)
+    with storing(take, "original", upload.video) as take.original, transaction.atomic():
+        require_consent(session.participant)  # It may have been withdrawn meanwhile.
+        take.save()
+        yield take
+
+
 def _check_size(angle: Angle, size_bytes: int) -> None:
     if size_bytes == 0:
         raise ValidationError({FIELDS[angle]: "This file is empty."})
@@ -170,6 +189,9 @@ def _stored(inspected: Sequence[_Inspected]) -> Iterator[None]:
             if motion is not None:
                 motion.save(data := io.BytesIO())
                 view.motion = stack.enter_context(storing(view, "motion.npz", File(data)))
+            if upload.hearing is not None:
+                upload.hearing.save(data := io.BytesIO())
+                view.hearing = stack.enter_context(storing(view, "hearing.npz", File(data)))
         with transaction.atomic():
             require_consent(inspected[0].view.recording.participant)  # It may have been withdrawn meanwhile.
             yield

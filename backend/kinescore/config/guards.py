@@ -24,7 +24,7 @@ App = Callable[..., Awaitable[None]]
 
 MAX_FORM_BYTES = 2 * 10**6
 """For any request but an upload, and for what an upload carries besides its videos."""
-VIDEOS_BY_ROUTE = {"api-upload": 2, "api-upload-side": 1}
+VIDEOS_BY_ROUTE = {"api-upload": 2, "api-upload-side": 1, "api-upload-take": 1}
 
 
 def limit_bodies(app: App) -> App:

@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "kinescore.protocol",
     "kinescore.assessments",
     "kinescore.inference",
+    "kinescore.takes",
     "kinescore.review",
     "kinescore.battery",
     "kinescore.reports",

@@ -21,6 +21,7 @@ urlpatterns = [
     path("", include("kinescore.protocol.urls")),
     path("", include("kinescore.assessments.urls")),
     path("", include("kinescore.inference.urls")),
+    path("", include("kinescore.takes.urls")),
     path("", include("kinescore.review.urls")),
     path("", include("kinescore.battery.urls")),
     path("", include("kinescore.reports.urls")),

@@ -5,13 +5,15 @@ import json
 import logging
 from collections import defaultdict
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db import DatabaseError
+from django.db.models import Q
 
+from kinescore.assessments.models import Recording, Take
 from kinescore.inference.models import Job
 from kinescore.inference.selectors import Work
 from kinescore.inference.serializers import SubscriptionSerializer, WorkSerializer
@@ -28,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 
 class ProgressConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]  # Channels has no types.
-    """Takes `{"recordings": [ids]}`, and sends the state of each at once and whenever it changes."""
+    """Takes `{"recordings": [ids]}`, of takes too, and sends the state of each at once and as it changes."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -84,9 +86,11 @@ class ProgressConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]  # Channel
         if not self.scope["session"].load():  # Unlike `exists`, this knows of expiry.
             return None
         jobs: dict[UUID, list[Job]] = defaultdict(list)
-        for job in visible_to(self.scope["user"], Job).select_related(None).filter(recording__in=ids):
-            jobs[job.recording_id].append(job)
-        return {pk: WorkSerializer(Work.of(of_recording)).data for pk, of_recording in jobs.items()}
+        recordings = visible_to(self.scope["user"], Recording).filter(pk__in=ids)
+        takes = visible_to(self.scope["user"], Take).filter(pk__in=ids)
+        for job in Job.objects.filter(Q(recording__in=recordings) | Q(take__in=takes)):
+            jobs[cast(UUID, job.recording_id or job.take_id)].append(job)
+        return {pk: WorkSerializer(Work.of(its_jobs)).data for pk, its_jobs in jobs.items()}
 
 
 def _subscribed_ids(text: str) -> list[UUID] | None:

@@ -4,10 +4,20 @@ from pathlib import Path
 
 from kinescore.inference.lease import Lease
 from kinescore.inference.services import queue_scoring
+from kinescore_ml.speech import Hearing
 from kinescore_ml.types import Progress
 
 
 def hear_view(lease: Lease) -> None:
+    view = lease.view
+    hearing = listen(lease, Path(view.original.path))
+    with lease.storing(view, "hearing.npz", hearing.save) as name, lease.finishing():
+        view.hearing = name
+        view.save(update_fields=["hearing"])
+        queue_scoring(view.recording)
+
+
+def listen(lease: Lease, video: Path) -> Hearing:
     # Imported here, so that only a process that listens loads the networks' runtime.
     from kinescore_ml.speech.listening import hear
 
@@ -18,10 +28,6 @@ def hear_view(lease: Lease) -> None:
 
         return report
 
-    view, listening = lease.view, reporting("Listening for the cues")
+    listening = reporting("Listening for the cues")
     listening(0)
-    hearing = hear(Path(view.original.path), listening, reporting("Downloading the speech model (only once)"))
-    with lease.storing(view, "hearing.npz", hearing.save) as name, lease.finishing():
-        view.hearing = name
-        view.save(update_fields=["hearing"])
-        queue_scoring(view.recording)
+    return hear(video, listening, reporting("Downloading the speech model (only once)"))

@@ -15,7 +15,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from kinescore.assessments.files import storing
-from kinescore.assessments.models import Angle, View
+from kinescore.assessments.models import Angle, Recording, Take, View
 from kinescore.core.periodic import every
 from kinescore.inference.models import Job
 from kinescore.inference.queue import AT_REST, lease_length
@@ -26,7 +26,7 @@ RENEW_EVERY_S = 0.3
 
 
 class LeaseLostError(Exception):
-    """The job was handed to another run, or its recording was removed."""
+    """The job was handed to another run, or what it works on was removed."""
 
 
 class Lease:
@@ -49,7 +49,9 @@ class Lease:
             lease_ends_at=timezone.now() + lease_length(),
         )
         job = (
-            Job.objects.select_related("recording__session__participant", "view__recording")
+            Job.objects.select_related(
+                "recording__session__participant", "view__recording", "take__session__participant", "part"
+            )
             .filter(pk=job_id, lease=lease)
             .first()
         )
@@ -59,6 +61,14 @@ class Lease:
     def view(self) -> View:
         """Of a job that works on one video."""
         return cast(View, self.job.view)
+
+    @property
+    def recording(self) -> Recording:
+        return cast(Recording, self.job.recording)
+
+    @property
+    def take(self) -> Take:
+        return cast(Take, self.job.take)
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -74,7 +84,7 @@ class Lease:
         ends_at = timezone.now() + lease_length()
         if not self._row.update(lease_ends_at=ends_at, step=self._step, progress=self._progress):
             self._stop = LeaseLostError()
-        elif obstacle := consent_of(self.job.recording.participant).obstacle:
+        elif obstacle := consent_of(self.job.participant).obstacle:
             self._stop = ValidationError(obstacle)
 
     def begin(self, step: str) -> None:
@@ -87,11 +97,11 @@ class Lease:
         self._progress = round(float(share), 3)
 
     @contextmanager
-    def storing(self, view: View, name: str, write: Callable[[IO[bytes]], object]) -> Iterator[str]:
-        """Write a file into the view's folder and give its name. If the block fails, the file goes again."""
-        with (self.scratch / f"{view.angle}-{name}").open("w+b") as file:
+    def storing(self, owner: View | Take, name: str, write: Callable[[IO[bytes]], object]) -> Iterator[str]:
+        """Write a file into its owner's folder and give its name. If the block fails, the file goes again."""
+        with (self.scratch / f"{owner.pk}-{name}").open("w+b") as file:
             write(file)
-            with storing(view, name, File(file)) as stored:
+            with storing(owner, name, File(file)) as stored:
                 yield stored
 
     @contextmanager
@@ -100,7 +110,7 @@ class Lease:
         with transaction.atomic():
             if not self._row.update(**{**AT_REST, "state": Job.State.DONE, "progress": 1}):
                 raise LeaseLostError
-            require_consent(self.job.recording.participant)
+            require_consent(self.job.participant)
             yield
 
     def fail(self, reason: str) -> bool:

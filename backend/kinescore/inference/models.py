@@ -1,8 +1,11 @@
+from typing import cast
+
 from django.db import models
 from django.utils import timezone
 
-from kinescore.assessments.models import Recording, View
+from kinescore.assessments.models import Part, Recording, Take, View
 from kinescore.core.models import Entity
+from kinescore.studies.models import Participant
 from kinescore_ml import tasks
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.scene import Scene
@@ -11,7 +14,7 @@ MAX_MODEL_NAME = 200
 
 
 class Job(Entity):
-    """Work on one recording. This row is the truth about it; a message only says "look at this job"."""
+    """Work on a recording or a take. This row is the truth about it; a message only names the row."""
 
     class Kind(models.TextChoices):
         """Each kind has a queue of its own name, so that quick work never waits for a long video."""
@@ -27,11 +30,12 @@ class Job(Entity):
         DONE = "done"
         FAILED = "failed"
 
-    path_to_study = "recording__session__participant__study"
-
-    recording = models.ForeignKey(Recording, models.CASCADE, related_name="jobs")
+    recording = models.ForeignKey(Recording, models.CASCADE, null=True, related_name="jobs")
     view = models.ForeignKey(View, models.CASCADE, null=True, related_name="jobs")
     """None for scoring, which takes all views together."""
+    take = models.ForeignKey(Take, models.CASCADE, null=True, related_name="jobs")
+    part = models.OneToOneField(Part, models.CASCADE, null=True, related_name="job")
+    """For the video job that cuts this part out of the take."""
     kind = models.CharField(max_length=20, choices=Kind)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     step = models.CharField(max_length=60, blank=True)
@@ -49,11 +53,21 @@ class Job(Entity):
             models.UniqueConstraint(
                 fields=["recording"], condition=models.Q(view=None), name="one_scoring_job"
             ),
+            models.UniqueConstraint(
+                fields=["take", "kind"], condition=models.Q(part=None), name="one_job_of_a_kind_a_take"
+            ),
+            models.CheckConstraint(
+                condition=models.Q(recording=None) ^ models.Q(take=None), name="a_recording_or_a_take"
+            ),
         ]
         indexes = [models.Index(fields=["state", "kind", "created_at"], name="jobs_in_line")]
 
     def __str__(self) -> str:
         return f"{self.kind} job {self.pk}"
+
+    @property
+    def participant(self) -> Participant:
+        return (self.take or cast(Recording, self.recording)).participant
 
     @property
     def unfinished(self) -> bool:

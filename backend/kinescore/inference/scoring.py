@@ -22,7 +22,7 @@ from kinescore_ml.views import align, combine
 
 
 def score_recording(lease: Lease) -> None:
-    recording = lease.job.recording
+    recording = lease.recording
     lease.begin("Scoring")
     if recording.goes_by_sound:
         heard = heard_in(recording)

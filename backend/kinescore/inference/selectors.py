@@ -12,7 +12,7 @@ _URGENCY = (Job.State.RUNNING, Job.State.QUEUED, Job.State.FAILED, Job.State.DON
 
 @dataclass(frozen=True)
 class Work:
-    """A recording's jobs as people see them: one for its scores and one for its videos."""
+    """Jobs as people see them: one for a recording's scores or a take's parts, and one for the videos."""
 
     job: Job
     video_job: Job | None

@@ -35,11 +35,15 @@ def submit_recording(
     with adding_recording(
         session=session, task_name=task_name, cues=cues, first_cue_s=first_cue_s, uploads=uploads, by=by
     ) as recording:
-        # This goes first, since the oldest job's progress is the one on show, and a download needs showing.
-        queue_scoring(recording)
-        for view in recording.views.filter(motion=""):
-            queue_view_jobs(view)
+        queue_first_jobs(recording)
     return recording
+
+
+def queue_first_jobs(recording: Recording) -> None:
+    # This goes first, since the oldest job's progress is the one on show, and a download needs showing.
+    queue_scoring(recording)
+    for view in recording.views.filter(motion=""):
+        queue_view_jobs(view)
 
 
 def queue_view_jobs(view: View) -> None:

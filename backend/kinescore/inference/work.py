@@ -14,6 +14,7 @@ from kinescore.inference.lease import Lease, LeaseLostError
 from kinescore.inference.models import Job
 from kinescore.inference.scoring import score_recording
 from kinescore.inference.survey import survey_view
+from kinescore.inference.takes import cut_part, hear_take, survey_take
 from kinescore.studies.consent import require_consent
 from kinescore_ml.errors import BadInputError
 from kinescore_ml.video import write_review_copy
@@ -28,8 +29,8 @@ def run_job(job_id: UUID) -> None:
         return
     try:
         with lease.held():
-            require_consent(lease.job.recording.participant)
-            WORK[lease.job.kind](lease)
+            require_consent(lease.job.participant)
+            _work_for(lease.job)(lease)
     except LeaseLostError:
         logger.info("Stopped %s: it was removed, or handed to another worker", lease.job)
     except ValidationError as refusal:
@@ -43,19 +44,30 @@ def run_job(job_id: UUID) -> None:
             logger.exception("%s failed", lease.job)
 
 
+def _work_for(job: Job) -> Callable[[Lease], None]:
+    if job.part:
+        return cut_part
+    return (TAKE_WORK if job.take else WORK)[job.kind]
+
+
 def _make_review_copy(lease: Lease) -> None:
-    view = lease.view
-    lease.begin(f"Preparing the {view.video_name}")
+    footage = lease.job.take or lease.view
+    lease.begin(f"Preparing the {footage.video_name}")
     copy = lease.scratch / "review.mp4"
-    write_review_copy(Path(view.original.path), copy, progress=lease.report)
-    with copy.open("rb") as file, storing(view, copy.name, File(file)) as name, lease.finishing():
-        view.review_copy = name
-        view.save(update_fields=["review_copy"])
+    write_review_copy(Path(footage.original.path), copy, progress=lease.report)
+    with copy.open("rb") as file, storing(footage, copy.name, File(file)) as name, lease.finishing():
+        footage.review_copy = name
+        footage.save(update_fields=["review_copy"])
 
 
 WORK: Mapping[str, Callable[[Lease], None]] = {
     Job.Kind.SURVEY: survey_view,
     Job.Kind.HEARING: hear_view,
     Job.Kind.SCORING: score_recording,
+    Job.Kind.VIDEO: _make_review_copy,
+}
+TAKE_WORK: Mapping[str, Callable[[Lease], None]] = {
+    Job.Kind.SURVEY: survey_take,
+    Job.Kind.HEARING: hear_take,
     Job.Kind.VIDEO: _make_review_copy,
 }

@@ -53,8 +53,17 @@ def add_cohort(study: Study) -> int:
     return sum(_add_member(study, member) for member in cohort(all_tasks()))
 
 
+def has_cohort(study: Study) -> bool:
+    """Its members are added in order, so the last one tells."""
+    return study.participants.filter(code__iexact=_code_of(cohort(all_tasks())[-1])).exists()
+
+
+def _code_of(member: Member) -> str:
+    return f"SIM-{101 + member.number}"
+
+
 def _add_member(study: Study, member: Member) -> bool:
-    code, today = f"SIM-{101 + member.number}", timezone.localdate()
+    code, today = _code_of(member), timezone.localdate()
     enrolled = study.participants.filter(code__iexact=code)
     if enrolled.exists():
         return False

@@ -5,7 +5,7 @@ from django.db import transaction
 
 from kinescore.accounts.models import User
 from kinescore.assessments.files import delete_folder
-from kinescore.assessments.models import Angle, Recording, Session, View
+from kinescore.assessments.models import Angle, Recording, Session, Take, View
 from kinescore.review.corrections import log_change
 from kinescore.studies.models import Study
 
@@ -13,6 +13,12 @@ from kinescore.studies.models import Study
 def remove_recording(*, recording: Recording) -> None:
     Recording.objects.filter(pk=recording.pk).delete()
     delete_folder(recording.folder)
+
+
+def remove_take(*, take: Take) -> None:
+    """The recordings that were cut from it stay."""
+    Take.objects.filter(pk=take.pk).delete()
+    delete_folder(take.folder)
 
 
 def require_side_view(view: View) -> None:
@@ -34,6 +40,8 @@ def remove_empty_session(*, session: Session) -> None:
     Session.objects.select_for_update().filter(pk=session.pk).first()
     if session.recordings.exists():
         raise ValidationError("This session has recordings. Remove them first.")
+    if session.takes.exists():
+        raise ValidationError("This session has a take of the whole sitting. Remove that first.")
     Session.objects.filter(pk=session.pk).delete()
 
 
@@ -46,6 +54,7 @@ def delete_simulated_study(*, study: Study) -> None:
     require_simulated(study)
     with transaction.atomic():
         recordings = list(Recording.objects.filter(session__participant__study=study).only("pk"))
+        takes = list(Take.objects.filter(session__participant__study=study).only("pk"))
         study.delete()
-    for recording in recordings:
-        delete_folder(recording.folder)
+    for folder in [recording.folder for recording in recordings] + [take.folder for take in takes]:
+        delete_folder(folder)

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from kinescore.accounts.selectors import user_of
-from kinescore.assessments.models import Recording, Session, View
+from kinescore.assessments.models import Recording, Session, Take, View
 from kinescore.core.forms import posted, refusals_shown_on, require_form_methods
 from kinescore.privacy import services
 from kinescore.review.stakes import ratings_at_stake
@@ -22,6 +22,16 @@ def remove_recording(request: HttpRequest, pk: UUID) -> HttpResponse:
     services.remove_recording(recording=recording)
     messages.success(request, "The recording is removed, with its files, scores and ratings.")
     return redirect(recording.session)
+
+
+@require_form_methods
+def remove_take(request: HttpRequest, pk: UUID) -> HttpResponse:
+    take = find(user_of(request), Take, pk, Right.RECORD)
+    if request.method != "POST":
+        return render(request, "privacy/remove_take.html", {"take": take})
+    services.remove_take(take=take)
+    messages.success(request, "The take is removed, with its files.")
+    return redirect(take.session)
 
 
 @require_form_methods

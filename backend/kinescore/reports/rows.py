@@ -64,7 +64,10 @@ class ScoreRow:
 
     @property
     def cue_source(self) -> str | None:
-        return self.result.recording.cue_source if self.result and self.result.recording.cues else None
+        """Cues that were found in a take came from its sound."""
+        if not (self.result and (recording := self.result.recording).cues):
+            return None
+        return "sound" if recording.cues_await_confirming else recording.cue_source
 
     @property
     def segments_corrected(self) -> int | None:

@@ -82,7 +82,7 @@ def set_cues(*, recording: Recording, cues: Sequence[Cue], despite_ratings: bool
         check_cues_fit(cues, recording.duration_s)
     before, after = set(recording.cues), set(cues)
     if before == after:
-        if cues and recording.goes_by_sound:
+        if cues and recording.cues_await_confirming:
             require_consent(recording.participant)
             _keep_cues(recording, cues, CueSource.CONFIRMED)
             log_change(recording, "Confirmed the cues that were heard", by)

@@ -3,7 +3,7 @@
 import createClient from "openapi-fetch";
 import { ApiFailure } from "./failure";
 import type { paths } from "./schema";
-import type { Cue, Hearing, PoseIndex, Rating, Recording, Schemas, Task } from "./types";
+import type { Cue, Hearing, PoseIndex, Rating, Recording, Schemas, Take, Task } from "./types";
 
 const api = createClient<paths>();
 api.use({ onRequest: ({ request }) => request.headers.set("X-CSRFToken", csrfToken()) });
@@ -107,6 +107,34 @@ export function setTask(id: string, body: Schemas["TaskChangeRequest"]): Promise
 
 export async function checkSideVideo(id: string, body: Schemas["SideCheckRequest"]): Promise<void> {
   await answer(api.POST("/api/recordings/{id}/side/check/", { ...saving(id), body }));
+}
+
+export async function checkTake(sessionId: string, body: Schemas["TakeCheckRequest"]): Promise<void> {
+  await answer(api.POST("/api/sessions/{id}/takes/check/", { ...byId(sessionId), body }));
+}
+
+export function getTake(id: string): Promise<Take> {
+  return answer(api.GET("/api/takes/{id}/", saving(id)));
+}
+
+export function addPart(takeId: string, body: Schemas["TakePartRequest"]): Promise<Take> {
+  return answer(api.POST("/api/takes/{id}/parts/", { ...saving(takeId), body }));
+}
+
+export function changePart(id: string, body: Schemas["TakePartRequest"]): Promise<Take> {
+  return answer(api.PUT("/api/parts/{id}/", { ...saving(id), body }));
+}
+
+export function removePart(id: string): Promise<Take> {
+  return answer(api.DELETE("/api/parts/{id}/", saving(id)));
+}
+
+export function confirmTake(id: string): Promise<Take> {
+  return answer(api.POST("/api/takes/{id}/confirm/", saving(id)));
+}
+
+export function retryTake(id: string): Promise<Take> {
+  return answer(api.POST("/api/takes/{id}/retry/", saving(id)));
 }
 
 export function getPoseIndex(url: string): Promise<PoseIndex> {

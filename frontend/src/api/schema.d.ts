@@ -4,6 +4,24 @@
  */
 
 export interface paths {
+    "/api/parts/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Change a part's task and ends, or remove it. */
+        put: operations["parts_update"];
+        post?: never;
+        /** @description Change a part's task and ends, or remove it. */
+        delete: operations["parts_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/predictions/{id}/accept/": {
         parameters: {
             query?: never;
@@ -225,6 +243,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{id}/takes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Add a video of several tasks to a session, and start looking for its parts. */
+        post: operations["sessions_takes_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{id}/takes/check/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Learn whether a take would be refused, before sending it. */
+        post: operations["sessions_takes_check_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/studies/{id}/forms/{name}/": {
         parameters: {
             query?: never;
@@ -272,6 +324,74 @@ export interface paths {
         get: operations["studies_tasks_list"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/takes/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A take with its jobs and parts. */
+        get: operations["takes_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/takes/{id}/confirm/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Cut each part that isn't confirmed yet into a recording of the session. */
+        post: operations["takes_confirm_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/takes/{id}/parts/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Add a part that wasn't proposed. */
+        post: operations["takes_parts_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/takes/{id}/retry/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Queue the take's failed jobs again. */
+        post: operations["takes_retry_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -507,13 +627,14 @@ export interface components {
         };
         /**
          * @description * `sound` - sound
+         *     * `take` - take
          *     * `confirmed` - confirmed
          *     * `given` - given
          *     * `form` - form
          *     * `edited` - edited
          * @enum {string}
          */
-        CueSourceEnum: "sound" | "confirmed" | "given" | "form" | "edited";
+        CueSourceEnum: "sound" | "take" | "confirmed" | "given" | "form" | "edited";
         CuesRequest: {
             /** @description Make the change, although it was refused with a warning about ratings. */
             despite_ratings?: boolean;
@@ -560,6 +681,12 @@ export interface components {
             /** Format: double */
             progress: number;
             readonly error: string | null;
+        };
+        JobRequest: {
+            state: components["schemas"]["StateEnum"];
+            stage: string;
+            /** Format: double */
+            progress: number;
         };
         /**
          * @description * `body_25` - body_25
@@ -833,6 +960,54 @@ export interface components {
          * @enum {string}
          */
         StatusEnum: "scored" | "partial" | "unscorable";
+        Take: {
+            /** Format: uuid */
+            id: string;
+            url: string;
+            /** Format: double */
+            duration_s: number;
+            mirrored: boolean;
+            readonly video_url: string | null;
+            job: components["schemas"]["Job"];
+            video_job: components["schemas"]["Job"] | null;
+            hearing_error: string | null;
+            parts: components["schemas"]["TakePart"][];
+            readonly can_record: boolean;
+        };
+        TakeCheckRequest: {
+            size_bytes: number;
+        };
+        TakePart: {
+            /** Format: uuid */
+            readonly id: string;
+            task: string;
+            /** Format: double */
+            start_s: number;
+            /** Format: double */
+            end_s: number;
+            /** @description Empty if a person added the part. */
+            readonly proposed_task: string;
+            /** @description Of the proposal, as `evidence` is. */
+            readonly sure: boolean;
+            readonly evidence: string;
+            /** @description On the take's clock. */
+            readonly cues: components["schemas"]["Cue"][];
+            /** @description The cutting; null until it is confirmed. */
+            readonly job: components["schemas"]["Job"] | null;
+            readonly recording_url: string | null;
+        };
+        TakePartRequest: {
+            task: string;
+            /** Format: double */
+            start_s: number;
+            /** Format: double */
+            end_s: number;
+        };
+        TakeUploadRequest: {
+            /** Format: binary */
+            video: string;
+            mirrored?: boolean;
+        };
         Task: {
             name: string;
             title: string;
@@ -945,6 +1120,52 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    parts_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TakePartRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Take"];
+                };
+            };
+        };
+    };
+    parts_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Take"];
+                };
+            };
+        };
+    };
     predictions_accept_create: {
         parameters: {
             query?: never;
@@ -1252,6 +1473,55 @@ export interface operations {
             };
         };
     };
+    sessions_takes_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["TakeUploadRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Take"];
+                };
+            };
+        };
+    };
+    sessions_takes_check_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TakeCheckRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     studies_forms_retrieve: {
         parameters: {
             query?: never;
@@ -1371,6 +1641,94 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Task"][];
+                };
+            };
+        };
+    };
+    takes_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Take"];
+                };
+            };
+        };
+    };
+    takes_confirm_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Take"];
+                };
+            };
+        };
+    };
+    takes_parts_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TakePartRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Take"];
+                };
+            };
+        };
+    };
+    takes_retry_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Take"];
                 };
             };
         };

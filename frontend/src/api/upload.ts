@@ -1,7 +1,7 @@
 /** Sends videos. They go by XMLHttpRequest, since `fetch` doesn't tell how much has been sent. */
 
 import { csrfToken, failureOf } from "./client";
-import type { Recording } from "./types";
+import type { Recording, Take } from "./types";
 
 type OnProgress = (share: number) => void;
 
@@ -21,13 +21,17 @@ export function uploadSideVideo(
   return upload(`/api/recordings/${recordingId}/side/`, form, onProgress);
 }
 
+export function uploadTake(sessionId: string, form: FormData, onProgress: OnProgress): Promise<Take> {
+  return upload(`/api/sessions/${sessionId}/takes/`, form, onProgress);
+}
+
 /** The file that was chosen in a field. A field that was left empty gives a file with no name. */
 export function chosenFile(form: FormData, field: string): File | undefined {
   const file = form.get(field);
   return file instanceof File && file.name ? file : undefined;
 }
 
-async function upload(url: string, form: FormData, onProgress: OnProgress): Promise<Recording> {
+async function upload<T>(url: string, form: FormData, onProgress: OnProgress): Promise<T> {
   const request = new XMLHttpRequest();
   request.open("POST", url);
   request.setRequestHeader("X-CSRFToken", csrfToken());
@@ -38,5 +42,5 @@ async function upload(url: string, form: FormData, onProgress: OnProgress): Prom
     request.send(form);
   });
   if (request.status !== 201) throw await failureOf(request.status, request.response);
-  return request.response as Recording;
+  return request.response as T;
 }

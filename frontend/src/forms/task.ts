@@ -11,17 +11,18 @@ interface TaskField {
   chosen: string;
   failure: ApiFailure | null;
   onChoose: (name: string) => void;
+  offersSitting?: boolean;
 }
 
-export function taskField({ tasks, chosen, failure, onChoose }: TaskField): TemplateResult {
+/** Chosen in place of a task. No task can have this name. */
+export const SITTING = "(sitting)";
+const SITTING_HINT =
+  "kinescore proposes where each task starts and ends. You check that, and each is then scored.";
+
+export function taskField({ tasks, chosen, failure, onChoose, offersSitting }: TaskField): TemplateResult {
   const task = tasks.find(({ name }) => name === chosen);
-  const { invalid, notes } = feedback(failure, "task", task && briefing(task));
-  const option = ({ name, title }: Task) =>
-    html`<option value=${name} .selected=${live(name === chosen)}>${title}</option>`;
-  const group = (domain: string) =>
-    html`<optgroup label=${domain}>
-      ${tasks.filter(({ domain_title }) => domain_title === domain).map(option)}
-    </optgroup>`;
+  const isSitting = chosen === SITTING;
+  const { invalid, notes } = feedback(failure, "task", isSitting ? SITTING_HINT : task && briefing(task));
   return html`
     <div class="mb-3">
       <label class="form-label" for="field-task">Task</label>
@@ -33,12 +34,25 @@ export function taskField({ tasks, chosen, failure, onChoose }: TaskField): Temp
         aria-describedby="field-task-notes"
         @change=${({ currentTarget }: EventOn<HTMLSelectElement>) => onChoose(currentTarget.value)}
       >
-        <option value="" .selected=${live(!task)}>Choose a task</option>
-        ${[...new Set(tasks.map(({ domain_title }) => domain_title))].map(group)}
+        <option value="" .selected=${live(!task && !isSitting)}>Choose a task</option>
+        ${offersSitting ? option(SITTING, "A whole sitting: several tasks in one video", chosen) : nothing}
+        ${taskOptions(tasks, chosen)}
       </select>
       ${notes}
     </div>
   `;
+}
+
+export function taskOptions(tasks: Task[], chosen: string): TemplateResult[] {
+  const group = (domain: string) =>
+    html`<optgroup label=${domain}>
+      ${tasks.filter(({ domain_title }) => domain_title === domain).map(({ name, title }) => option(name, title, chosen))}
+    </optgroup>`;
+  return [...new Set(tasks.map(({ domain_title }) => domain_title))].map(group);
+}
+
+function option(name: string, title: string, chosen: string): TemplateResult {
+  return html`<option value=${name} .selected=${live(name === chosen)}>${title}</option>`;
 }
 
 export function briefing({ instructions, camera, form }: Task): TemplateResult {

@@ -1,4 +1,4 @@
-/** The island for a recording that is being scored, in a list of recordings. */
+/** The island for a recording or a take that is being worked on, in a list of them. */
 
 import { html, nothing, render } from "lit-html";
 import { isFinished, watchProgress } from "../api/progress";
@@ -14,12 +14,15 @@ export function mount(root: HTMLElement): void {
     if (!bar.isConnected) root.replaceChildren(bar);
   }
 
+  const { take } = root.dataset;
   const stop = watchProgress({
-    id: setting(root, "recording"),
-    onProgress({ job }) {
+    id: take ?? setting(root, "recording"),
+    onProgress({ job, video_job }) {
+      // A take's video jobs also cut out its parts.
+      const awaited = take && video_job && isFinished(job) ? video_job : job;
       if (!root.isConnected) stop();
-      else if (isFinished(job)) void refreshList();
-      else show(jobBar(job));
+      else if (isFinished(awaited)) void refreshList();
+      else show(jobBar(awaited));
     },
     onTrouble: ({ kind, message }) =>
       show(html`

@@ -1,4 +1,4 @@
-/** Brings the page's list of recordings and its battery up to date, leaving the rest as it is. */
+/** Brings the page's lists of takes and recordings, and its battery, up to date. The rest stays as it is. */
 
 import { mountIslands } from "../islands";
 
@@ -15,7 +15,7 @@ export async function refreshList(): Promise<void> {
   }
   for (const { id } of document.querySelectorAll("#battery details[open]"))
     page.getElementById(id)?.setAttribute("open", "");
-  for (const part of page.querySelectorAll<HTMLElement>("#recordings, #battery")) {
+  for (const part of page.querySelectorAll<HTMLElement>("#takes, #recordings, #battery")) {
     document.getElementById(part.id)?.replaceWith(part);
     mountIslands(part);
   }

@@ -11,6 +11,12 @@ export function clockTime(time_s: number, decimals = 2): string {
   return `${Math.floor(rounded_s / 60)}:${seconds.padStart(decimals ? decimals + 3 : 2, "0")}`;
 }
 
+/** The seconds in a time that was typed as `1:04.25` or `64,25`; null if it is neither. */
+export function timeTyped(text: string): number | null {
+  const [, minutes = "0", seconds] = /^(?:(\d+):)?(\d+(?:[.,]\d*)?)$/.exec(text.trim()) ?? [];
+  return seconds === undefined ? null : 60 * Number(minutes) + Number(seconds.replace(",", "."));
+}
+
 /** As `2 Jan, 14:05`. */
 export function dateTime(iso: string): string {
   return new Date(iso).toLocaleString("en-GB", {

@@ -1,10 +1,11 @@
 /** What has been entered in the upload form, and its way to the server. Only success clears it. */
 
-import { checkUpload } from "../api/client";
+import { checkTake, checkUpload } from "../api/client";
 import { type ApiFailure, asFailure } from "../api/failure";
-import type { Recording, Task } from "../api/types";
-import { chosenFile, uploadRecording } from "../api/upload";
+import type { Recording, Take, Task } from "../api/types";
+import { chosenFile, uploadRecording, uploadTake } from "../api/upload";
 import { MOTION_SUFFIXES } from "../forms/fields";
+import { SITTING } from "../forms/task";
 import { refreshList } from "../progress/list";
 import type { TabStorage } from "../ui/unsaved";
 
@@ -24,7 +25,7 @@ export class Uploader {
   /** The share of the video that has been sent; null unless an upload is under way. */
   sent: number | null = null;
   failure: ApiFailure | null = null;
-  uploaded: Recording | null = null;
+  uploaded: Recording | Take | null = null;
   isMotion = false;
   /** The fields that the server has objected to, for the file that is chosen. */
   readonly asked = new Set<string>();
@@ -41,6 +42,10 @@ export class Uploader {
 
   get task(): Task | undefined {
     return this.tasks.find(({ name }) => name === this.draft.task);
+  }
+
+  get isSitting(): boolean {
+    return this.draft.task === SITTING;
   }
 
   /** Where the task's cues can come from, the default first. */
@@ -73,8 +78,32 @@ export class Uploader {
     this.onChange();
   }
 
-  /** Takes the form's videos, and says whether the server took the recording. */
+  /** Takes the form's videos, and says whether the server took them. */
   async send(form: FormData): Promise<boolean> {
+    this.failure = this.uploaded = null;
+    this.#showSent(0);
+    try {
+      const uploaded = await (this.isSitting ? this.#sendTake(form) : this.#sendRecording(form));
+      this.choose(undefined);
+      this.edit(BLANK);
+      this.uploaded = uploaded;
+      void refreshList();
+      return true;
+    } catch (error) {
+      this.failure = asFailure(error);
+      for (const field of Object.keys(this.failure.fields)) this.asked.add(field);
+      return false;
+    } finally {
+      this.#showSent(null);
+    }
+  }
+
+  async #sendTake(form: FormData): Promise<Take> {
+    await checkTake(this.sessionId, { size_bytes: chosenFile(form, "video")?.size ?? 0 });
+    return uploadTake(this.sessionId, form, (share) => this.#showSent(share));
+  }
+
+  async #sendRecording(form: FormData): Promise<Recording> {
     const { task, cues, firstCue } = this.draft;
     const entered = {
       task,
@@ -88,24 +117,9 @@ export class Uploader {
       size_bytes: chosenFile(form, "video")?.size ?? 0,
       ...(side && { side_size_bytes: side.size }),
     };
-    this.failure = this.uploaded = null;
-    this.#showSent(0);
-    try {
-      // The server would otherwise take in the whole video before it could refuse a mistyped cue.
-      await checkUpload(this.sessionId, { ...entered, ...sizes });
-      const recording = await uploadRecording(this.sessionId, form, (share) => this.#showSent(share));
-      this.choose(undefined);
-      this.edit(BLANK);
-      this.uploaded = recording;
-      void refreshList();
-      return true;
-    } catch (error) {
-      this.failure = asFailure(error);
-      for (const field of Object.keys(this.failure.fields)) this.asked.add(field);
-      return false;
-    } finally {
-      this.#showSent(null);
-    }
+    // The server would otherwise take in the whole video before it could refuse a mistyped cue.
+    await checkUpload(this.sessionId, { ...entered, ...sizes });
+    return uploadRecording(this.sessionId, form, (share) => this.#showSent(share));
   }
 
   #showSent(share: number | null): void {

@@ -12,7 +12,7 @@ import type { Uploader } from "./uploader";
 const FIELDS = ["task", "cues", "first_cue_s", "video", "fps", "layout", "side_video"];
 
 export function uploadForm(uploader: Uploader): TemplateResult {
-  const { task, tasks, draft, sent, failure, isMotion } = uploader;
+  const { task, tasks, draft, sent, failure, isMotion, isSitting } = uploader;
   const onChoose = (name: string) => uploader.edit({ task: name });
   const onFile = ({ target }: Event) => {
     if (target instanceof HTMLInputElement && target.files) uploader.choose(target.files[0]);
@@ -27,11 +27,11 @@ export function uploadForm(uploader: Uploader): TemplateResult {
   return html`
     <form @submit=${submit}>
       <fieldset ?disabled=${sent !== null}>
-        ${taskField({ tasks, chosen: draft.task, failure, onChoose })}
+        ${taskField({ tasks, chosen: draft.task, failure, onChoose, offersSitting: true })}
         <div @change=${onFile}>${videoField("video", failure, true, !isMotion)}</div>
         ${motionQuestions(uploader)} ${task?.cues.length ? cuesChoice(uploader, task) : nothing}
-        ${isMotion ? nothing : sideField(uploader)} ${outcome(uploader)}
-        ${sent === null ? html`<button class="btn btn-primary">Upload and score</button>` : uploadBar(sent)}
+        ${isMotion || isSitting ? nothing : sideField(uploader)} ${outcome(uploader)}
+        ${sent === null ? html`<button class="btn btn-primary">${isSitting ? "Upload and find the tasks" : "Upload and score"}</button>` : uploadBar(sent)}
       </fieldset>
     </form>
   `;
@@ -47,6 +47,8 @@ function sideField({ failure }: Uploader): TemplateResult {
 }
 
 function outcome({ failure, uploaded }: Uploader): unknown {
+  if (uploaded && "parts" in uploaded)
+    return alertBox("success", html`The video is uploaded. <a href=${uploaded.url}>Open the take</a>`);
   if (uploaded)
     return alertBox(
       "success",

@@ -10,6 +10,7 @@ import { badge } from "./wording";
 
 const SOURCES: Record<Recording["cue_source"], string> = {
   sound: "heard in the sound",
+  take: "found in the sound of the whole take",
   confirmed: "heard in the sound, and confirmed",
   given: "given with the upload",
   form: "from the form and a start time",
@@ -30,8 +31,8 @@ export function cueBar(workstation: Workstation): unknown {
   const { recording, hearing } = store;
   const { task, cues, cue_source, cue_doubt, can_rate, outdated } = recording;
   if (task.cues.length === 0) return nothing;
-  const heard = cue_source === "sound" && cues.length > 0 && !outdated;
-  const leftOut = heard ? (hearing?.left_out.length ?? 0) : 0;
+  const heard = (cue_source === "sound" || cue_source === "take") && cues.length > 0 && !outdated;
+  const leftOut = heard && cue_source === "sound" ? (hearing?.left_out.length ?? 0) : 0;
   const confirm = html`<button class="btn btn-sm" @click=${() => corrections.confirmCues()}>
     Confirm cues
   </button>`;

@@ -2,10 +2,10 @@
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import type { Task } from "../../api/types";
-import { clockTime } from "../../ui/format";
 import type { ShownSegment } from "../store";
 import type { Workstation } from "../workstation";
 import { cueLanes, lane, place } from "./cue-lanes";
+import { timeAxis } from "./time-axis";
 import { isDoubtful, OUTCOME_COLOURS, outcomeOf, responseLabel } from "./wording";
 
 export function timeline(workstation: Workstation): TemplateResult {
@@ -15,33 +15,12 @@ export function timeline(workstation: Workstation): TemplateResult {
   const selectedId = selection.segment?.id;
   const span = ({ start_s, end_s }: ShownSegment) => place(clock.duration_s, start_s, end_s);
 
-  function scrub(event: PointerEvent & { currentTarget: HTMLElement }) {
-    const axis = event.currentTarget;
-    if (event.type === "pointerdown" && event.button === 0) axis.setPointerCapture(event.pointerId);
-    if (!axis.hasPointerCapture(event.pointerId)) return;
-    const { left, width } = axis.getBoundingClientRect();
-    clock.seek(((event.clientX - left) / width) * clock.duration_s);
-  }
-
   const blocks = segments.map((segment) => block(task, segment, span(segment), segment.id === selectedId));
   return html`
     <div class="timeline">
       ${cueLanes(workstation)} ${lane("Seen", blocks)}
       ${typeof chart === "object" ? chart.element : chart === "waiting" ? nothing : chartNote(chart)}
-      <div
-        class="time-axis"
-        role="slider"
-        tabindex="0"
-        aria-label="Time"
-        aria-valuemin="0"
-        aria-valuemax=${clock.duration_s}
-        aria-valuenow=${clock.time_s}
-        aria-valuetext=${clockTime(clock.time_s)}
-        @pointerdown=${scrub}
-        @pointermove=${scrub}
-      >
-        <div class="playhead" .style=${place(clock.duration_s, clock.time_s)}></div>
-      </div>
+      ${timeAxis(clock, "Time")}
     </div>
   `;
 }

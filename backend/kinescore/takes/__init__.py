@@ -1,0 +1,1 @@
+"""Long takes: a whole sitting in one video, whose parts a person trims and confirms."""
