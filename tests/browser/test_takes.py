@@ -17,7 +17,7 @@ MARCH, STAND = get_task("march-slow"), get_task("one-foot-left")
 
 def upload_take(page, video):
     field(page, "Task").select_option(label="A whole sitting: several tasks in one video")
-    field(page, "Video or motion file").set_input_files(video)
+    field(page, "Video").set_input_files(video)
     button(page, "Upload and find the tasks").click()
     link(page, "Open the take").click()
 

@@ -14,13 +14,23 @@ export const MOTION_SUFFIXES = [".csv", ".trc", ".c3d", ".bvh", ".json", ".zip",
 
 const VIDEOS = {
   video: {
+    name: "video",
     label: "Video or motion file",
     noun: "video",
     accept: [VIDEO_TYPES, ...MOTION_SUFFIXES].join(),
     hint: "Film with a still camera, and keep all that the task needs in the picture. A motion file can be Kinect CSV, TRC, C3D, BVH, .npz, or a zip of OpenPose JSON.",
     mirrored: "mirrored",
   },
+  take: {
+    name: "video",
+    label: "Video",
+    noun: "video",
+    accept: VIDEO_TYPES,
+    hint: "Film with a still camera and with sound, and keep the whole child in the picture.",
+    mirrored: "mirrored",
+  },
   side_video: {
+    name: "side_video",
     label: "Side video",
     noun: "side video",
     accept: VIDEO_TYPES,
@@ -34,12 +44,12 @@ export function mirroredLabel(noun: string): string {
 }
 
 export function videoField(
-  name: keyof typeof VIDEOS,
+  kind: keyof typeof VIDEOS,
   failure: ApiFailure | null,
   required: boolean,
   canBeMirrored = true,
 ): TemplateResult {
-  const { label, noun, accept, hint, mirrored } = VIDEOS[name];
+  const { name, label, noun, accept, hint, mirrored } = VIDEOS[kind];
   const { invalid, notes } = feedback(failure, name, hint);
   return html`
     <div class="mb-3">

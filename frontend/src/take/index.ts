@@ -1,5 +1,6 @@
 /** The island in which a long take is split into its tasks. */
 
+import "../styles/review.css";
 import "../styles/player.css";
 import "../styles/cues.css";
 import "../styles/take.css";

@@ -5,11 +5,15 @@ import { guard } from "lit-html/directives/guard.js";
 import { isFinished } from "../api/progress";
 import type { EventOn } from "../forms/fields";
 import { taskOptions } from "../forms/task";
+import type { Clock } from "../review/playback/clock";
+import { iconButton } from "../review/views/icons";
 import { alertBox, failureAlert, jobBar } from "../ui/feedback";
-import { clockTime, count } from "../ui/format";
+import { clockTime, count, percent } from "../ui/format";
 import { partList } from "./parts";
 import type { Splitter } from "./splitter";
 import { timelines } from "./timeline";
+
+const SKIP_S = 2;
 
 export function takePage(splitter: Splitter, sessionUrl: string): TemplateResult {
   const { take, clock, saving } = splitter;
@@ -19,6 +23,7 @@ export function takePage(splitter: Splitter, sessionUrl: string): TemplateResult
       <section class="card overflow-hidden" aria-label="Video">
         <div class="pane">${picture(splitter)}</div>
         <div class="transport tabular">
+          ${controls(clock)}
           <b>${clockTime(clock.time_s)}</b>
           <span class="text-secondary me-auto">/ ${clockTime(take.duration_s)}</span>
           ${splitter.canEdit ? adder(splitter) : nothing}
@@ -55,7 +60,27 @@ function picture({ take, video }: Splitter): unknown {
   const note = (text: string) => html`<p class="pane-note">${text}</p>`;
   if (video.error) return note("The video couldn't be played. Reload the page to try again.");
   if (take.video_url) return video;
-  return note(isFinished(take.video_job) ? "There is no video to show." : "Preparing the video…");
+  return note(
+    isFinished(take.video_job)
+      ? "There is no video to show."
+      : `Preparing the video… ${percent(take.video_job?.progress ?? 0)}`,
+  );
+}
+
+function controls(clock: Clock): TemplateResult {
+  const skip = (by_s: number) => () => clock.seek(clock.target_s + by_s);
+  return html`
+    <div class="d-flex gap-1">
+      ${iconButton({ icon: "previous", label: `Back ${SKIP_S} seconds`, action: skip(-SKIP_S) })}
+      ${iconButton({
+        icon: clock.playing ? "pause" : "play",
+        label: clock.playing ? "Pause" : "Play the take",
+        action: () => clock.toggle(),
+        className: "btn-primary",
+      })}
+      ${iconButton({ icon: "next", label: `On ${SKIP_S} seconds`, action: skip(SKIP_S) })}
+    </div>
+  `;
 }
 
 function adder(splitter: Splitter): TemplateResult {
@@ -67,7 +92,7 @@ function adder(splitter: Splitter): TemplateResult {
   // Its choice is the browser's to keep, so it isn't drawn again with each frame.
   const options = guard([], () => taskOptions(splitter.tasks, ""));
   return html`
-    <form class="d-flex gap-2" @submit=${add}>
+    <form class="part-adder" @submit=${add}>
       <select class="form-select form-select-sm" name="task" aria-label="Task of a new part" required>
         <option value="">A task that was missed</option>
         ${options}

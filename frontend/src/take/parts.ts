@@ -58,7 +58,7 @@ function editor(splitter: Splitter, part: Part): TemplateResult {
   const remove = html`
     <button class="btn btn-sm btn-ghost-danger" @click=${() => splitter.remove(part)}>Remove part</button>
   `;
-  if (part.job) return remove;
+  if (part.job) return html`<div>${remove}</div>`;
   const choose = ({ currentTarget }: EventOn<HTMLSelectElement>) =>
     splitter.change(part, { task: currentTarget.value });
   return html`

@@ -12,7 +12,7 @@ const NEW_PART_S = 20;
 
 export class Splitter {
   readonly clock: Clock;
-  readonly video = Object.assign(document.createElement("video"), { controls: true, playsInline: true });
+  readonly video = Object.assign(document.createElement("video"), { playsInline: true });
   /** Why the last edit wasn't made. */
   failure: ApiFailure | null = null;
   /** Why progress can't be shown. */

@@ -51,7 +51,7 @@ function blocks(splitter: Splitter, from_s: number, span_s: number): unknown {
     if (end_s <= from_s || start_s >= from_s + span_s) return nothing;
     return html`
       <span
-        class="block part ${selected ? "selected" : ""} ${part.job ? "confirmed" : ""}"
+        class="block part ${selected ? "selected" : ""} ${part.recording_url ? "cut" : ""}"
         .style=${place(span_s, Math.max(start_s - from_s, 0), end_s - from_s)}
       >
         ${isInDoubt(part) ? html`<b class="doubt">?</b>` : nothing}<span

@@ -28,7 +28,7 @@ export function uploadForm(uploader: Uploader): TemplateResult {
     <form @submit=${submit}>
       <fieldset ?disabled=${sent !== null}>
         ${taskField({ tasks, chosen: draft.task, failure, onChoose, offersSitting: true })}
-        <div @change=${onFile}>${videoField("video", failure, true, !isMotion)}</div>
+        <div @change=${onFile}>${videoField(isSitting ? "take" : "video", failure, true, !isMotion)}</div>
         ${motionQuestions(uploader)} ${task?.cues.length ? cuesChoice(uploader, task) : nothing}
         ${isMotion || isSitting ? nothing : sideField(uploader)} ${outcome(uploader)}
         ${sent === null ? html`<button class="btn btn-primary">${isSitting ? "Upload and find the tasks" : "Upload and score"}</button>` : uploadBar(sent)}

@@ -15,7 +15,7 @@ interface IconButton {
   icon: keyof typeof PATHS;
   label: string;
   /** The key that does the same, as people read it. */
-  key: string;
+  key?: string;
   action: () => void;
   disabled?: boolean;
   className?: string;
@@ -33,7 +33,7 @@ export function iconButton({
     <button
       class="btn btn-icon ${className}"
       aria-label=${label}
-      title="${label} (${key})"
+      title=${key ? `${label} (${key})` : label}
       ?disabled=${disabled}
       @click=${action}
     >

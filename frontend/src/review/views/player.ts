@@ -121,8 +121,12 @@ export function transport(workstation: Workstation): TemplateResult {
       ${
         pose
           ? html`
-              <span class="side side-left" .style=${`--side-colour: ${SIDE_COLOURS.left}`}>Child's left</span>
-              <span class="side" .style=${`--side-colour: ${SIDE_COLOURS.right}`}>Child's right</span>
+              <div class="d-grid">
+                <span class="side side-left" .style=${`--side-colour: ${SIDE_COLOURS.left}`}
+                  >Child's left</span
+                >
+                <span class="side" .style=${`--side-colour: ${SIDE_COLOURS.right}`}>Child's right</span>
+              </div>
               <label class="form-check form-switch m-0" ?hidden=${front.view.is_motion}>
                 <input
                   class="form-check-input"
