@@ -295,3 +295,8 @@ def test_simulated_children_are_scored_as_they_performed(task):
 @given(st.integers(0, 10**6), st.sampled_from(TASKS))
 def test_no_pose_breaks_a_scorer(seed, task):
     assert_well_formed(task, spoilt(plain(), seed), ())
+
+
+def test_a_step_that_is_much_quicker_than_the_others_needs_review():
+    found = report(WALK, filmed(stroll(walker(), times_s=(0.6, 0.6, 0.6, 0.33, 0.6, 0.6))))
+    assert column(found, "needs_review")[:6] == [False, False, False, True, False, False]

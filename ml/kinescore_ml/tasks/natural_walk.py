@@ -16,11 +16,13 @@ STEP, UNRATED = "step", "unrated"
 _JOINED_S = 0.15
 _A_HALT = 1.8
 """Times the usual step. A longer wait for the next step is no part of the walk's rhythm."""
+_A_STUTTER = 0.68
+"""Times the usual step. Legs that are confused for a moment make one step look like two quick ones."""
 
 
 class NaturalWalk(Walking):
     form: Form
-    version = 1
+    version = 2
     responses = {
         STEP: "A step forwards",
         NO_RESPONSE: "No step",
@@ -73,7 +75,10 @@ class NaturalWalk(Walking):
             else:
                 start_s = step.passed_s
             observation = Observation(round(start_s, 3), round(step.landed_s, 3), None, STEP)
-            segments.append(Segment.judged(observation, step.confidence, f"{evidence}."))
+            segment = Segment.judged(observation, step.confidence, f"{evidence}.")
+            if 0 < time_s < _A_STUTTER * usual_s:
+                segment = segment.flagged("That is much quicker than the others: is it a step of its own?")
+            segments.append(segment)
         whole = Observation(segments[0].observation.start_s, round(steps[-1].until_s, 3), None, UNRATED)
         ask = Segment(whole, None, True, "Watch the whole walk, and rate it as early, middle or full.")
         return Prediction.of([*segments, ask], [])
