@@ -26,6 +26,8 @@ _OWN_FAVOUR = 2.5
 """Where two wear the same, a hole in the wanted one does more harm than a trace of the other."""
 _RARE = 0.004
 """A colour that is less common than this in a palette is the room's."""
+_A_RIVAL = 0.65
+"""Somebody smaller than this share of the wanted person distracts the network less than a smudge does."""
 _HEAD, _TRUNK, _LEGS = 1, 2, 3
 
 
@@ -98,7 +100,8 @@ def palette_in(picture: Picture, region: Region, own: Outline, others: Sequence[
 
 def erased(cut: Image, region: Region, own: Outline | None, others: Sequence[Outline]) -> Image:
     """A pixel goes if its place and colour suit one of the others better than the person who is wanted."""
-    if not (others := [other for other in others if other.is_near(region)]):
+    least = _A_RIVAL * own.size if own else 0
+    if not (others := [other for other in others if other.size > least and other.is_near(region)]):
         return cut
     small = cv2.resize(cut, (_SIDE, _SIDE), interpolation=cv2.INTER_NEAREST)
     colours = _colours(small)
