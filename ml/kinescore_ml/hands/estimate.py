@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from kinescore_ml.hands.arms import Arms
+from kinescore_ml.hands.flow import LowHands
 from kinescore_ml.hands.lifting import lifted, smoothed
 from kinescore_ml.hands.sides import assign_sides
 from kinescore_ml.hands.tracking import HandTracker
@@ -17,7 +18,7 @@ from kinescore_ml.pose.sequence import BODY_COLUMNS, HAND_COLUMNS, HAND_JOINTS
 from kinescore_ml.pose.track import IMAGE
 from kinescore_ml.types import Floats, Progress
 
-VERSION = 2
+VERSION = 3
 """Goes up whenever the same video and pose could give other hands."""
 
 _MADE_BY = "+hands-full"
@@ -34,10 +35,12 @@ def add_hands(
     """The pose with `HAND_JOINTS` after the body's. `mirrored` must be what the pose was made with."""
     runtime = runtime or default_runtime()
     arms = Arms(pose)
-    tracker = HandTracker(runtime, arms)
+    tracker, low_hands = HandTracker(runtime, arms), LowHands(pose)
     with closing(pictures_of(video, pose, progress)) as source:
         for frame, picture in source:
             tracker.advance(frame, picture)
+            low_hands.advance(frame, picture)
+    pose = low_hands.followed()
     result = replace(
         pose,
         joints=JOINTS + HAND_JOINTS,
