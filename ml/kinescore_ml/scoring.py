@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kinescore_ml.ball import add_ball
 from kinescore_ml.errors import BadInputError
+from kinescore_ml.feet import add_feet
+from kinescore_ml.hands import add_hands
+from kinescore_ml.legs import add_legs
 from kinescore_ml.motion import is_motion, read_motion
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.estimate import survey
@@ -18,6 +21,8 @@ from kinescore_ml.speech import HeardCues, cues_heard
 from kinescore_ml.tasks import Cue, Prediction, Task, check_cues_fit
 from kinescore_ml.types import Progress
 from kinescore_ml.views import align
+
+_CLOSER_LOOKS = {"hands": add_hands, "ball": add_ball, "feet": add_feet, "legs": add_legs}
 
 
 @dataclass(frozen=True)
@@ -161,5 +166,4 @@ def look_closer(
     """With what the task needs from a second pass over the video, if it needs anything."""
     if not task.closer_look:
         return pose
-    add = getattr(import_module(f"kinescore_ml.{task.closer_look}"), f"add_{task.closer_look}")
-    return add(video, pose, progress, mirrored=mirrored, runtime=runtime)
+    return _CLOSER_LOOKS[task.closer_look](video, pose, progress, mirrored=mirrored, runtime=runtime)

@@ -8,6 +8,7 @@ import numpy as np
 
 from kinescore_ml.tasks.ball_handling import Handling
 from kinescore_ml.tasks.ball_moves import HOLD, PASS, RAISE, Move, moves_of
+from kinescore_ml.tasks.base import NO_CUES, ends_too_soon
 from kinescore_ml.tasks.figure import Figure
 from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Prediction, Segment
 from kinescore_ml.tasks.rhythm import ASYNCHRONY, ON_BEAT, RhythmTask, Timing
@@ -15,7 +16,6 @@ from kinescore_ml.wording import clock
 
 DROPPED = "dropped"
 
-_NO_CUES = "There are no cues, so the moves can't be given points. Score it again with its cues."
 _SIDE_ON = "The child is seen from the side, where hands can't be seen to meet. Film from the front."
 _LEAST_FACING = 0.42
 _GLANCE_S = 0.3
@@ -42,7 +42,7 @@ class BallTask(RhythmTask):
         if not handling.handovers and _resemblance(handling) < 0.5:
             moves = [replace(at, chances=at.chances | {PASS: min(at.chances[PASS], 0.7)}) for at in moves]
         if not items:
-            return Prediction("partial", _NO_CUES, tuple(self._uncued(figure, moves))).doubted(doubt)
+            return Prediction("partial", NO_CUES, tuple(self._uncued(figure, moves))).doubted(doubt)
         beat_s = self.beat_s(items)
         read = [
             self._as_far_as_seen(handling, segment, watch_s)
@@ -78,7 +78,7 @@ class BallTask(RhythmTask):
         frames = figure.frames(*watch_s)
         problem, missed_s = _absence(figure, frames)
         if (cut_s := watch_s[1] - figure.pose.duration_s) > 0.25 * (watch_s[1] - watch_s[0]):
-            problem = f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last cue."
+            problem = ends_too_soon(figure)
             missed_s += cut_s
         if problem:
             unmoved = found.observed not in (PASS, RAISE)

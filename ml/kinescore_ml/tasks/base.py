@@ -13,6 +13,7 @@ from kinescore_ml.pose.projection import seen_from
 from kinescore_ml.tasks.figure import Figure, nothing_to_score
 from kinescore_ml.tasks.form import Form
 from kinescore_ml.tasks.observations import NO_RESPONSE, Cue, Observation, Prediction, Segment
+from kinescore_ml.wording import clock
 
 View = Literal["front", "side", "close"]
 Domain = Literal["htks", "gait_balance", "synchrony", "ball", "sailor", "cross_body", "finger_nose", "rapid"]
@@ -20,6 +21,7 @@ CloserLook = Literal["hands", "ball", "feet", "legs"]
 Scores = dict[str, float | None]
 
 BANDS = ("early", "middle", "full")
+NO_CUES = "There are no cues, so the responses can't be given points. Score it again with its cues."
 BEAT = "beat"
 """The only cue of a task that is done to a metronome."""
 
@@ -194,6 +196,10 @@ class BodyTask(Task):
     @abstractmethod
     def _watch(self, figure: Figure, items: Sequence[Observation]) -> Prediction:
         """`items` has a window for each cue, with nothing observed yet."""
+
+
+def ends_too_soon(figure: Figure) -> str:
+    return f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last cue."
 
 
 def items_of(cues: Sequence[Cue], duration_s: float) -> list[Observation]:

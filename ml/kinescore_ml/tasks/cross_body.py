@@ -2,22 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 from statistics import fmean
 from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
 
-from kinescore_ml.tasks.base import BodyTask, Measure, Scores
+from kinescore_ml.tasks.base import NO_CUES, BodyTask, Measure, Scores, ends_too_soon
 from kinescore_ml.tasks.crossings import PARTS, Touch, touches_of
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.form import Form
+from kinescore_ml.tasks.form import Form, check_pairs
 from kinescore_ml.tasks.htks import SELF_CORRECTED
 from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Prediction, Segment
 from kinescore_ml.tasks.signals import sureness
 from kinescore_ml.tasks.stances import SIDES
-from kinescore_ml.wording import clock
 
 Part = Literal["ears", "shoulders", "hips", "knees"]
 
@@ -34,7 +32,6 @@ _MIN_WINDOW_S = 1.0
 _AMPLE_WINDOW_S = 2.5
 _ON_THE_WAY_TO = {"shoulders": ("ears",), "hips": ("ears", "shoulders", "knees")}
 _NEEDED = {"ear": "ears", "wrist": "hands", "knee": "knees"}
-_NO_CUES = "There are no cues, so the touches can't be given points. Score it again with its cues."
 
 
 class CrossBodyForm(Form, frozen=True, kw_only=True):
@@ -43,8 +40,7 @@ class CrossBodyForm(Form, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if any(set(one) & set(other) for one, other in combinations(self.pairs, 2)):
-            raise ValueError("a part can be in one pair only")
+        check_pairs(self.pairs)
 
 
 class CrossBody(BodyTask):
@@ -113,7 +109,7 @@ class CrossBody(BodyTask):
             whole = Observation(0.0, figure.pose.duration_s, None, None)
             segments = [_segment(replace(whole, start_s=at.start_s, end_s=at.end_s), at) for at in touches]
             return Prediction(
-                "partial", _NO_CUES, tuple(segments or [_read(figure, _no_touch(figure, whole))[0]])
+                "partial", NO_CUES, tuple(segments or [_read(figure, _no_touch(figure, whole))[0]])
             )
         read = [_read(figure, self._response(figure, item, touches)) for item in items]
         return Prediction.of([segment for segment, _ in read], [problem for _, problem in read])
@@ -170,7 +166,7 @@ def _read(figure: Figure, segment: Segment) -> tuple[Segment, str | None]:
     item, duration_s = segment.observation, figure.pose.duration_s
     touched, unseen = item.observed != NO_RESPONSE, Observation(item.start_s, item.end_s, item.cue, None)
     if not touched and duration_s - item.start_s < _AMPLE_WINDOW_S and item.cue:
-        ended = f"The recording ends at {clock(duration_s)}, too soon after the last cue."
+        ended = ends_too_soon(figure)
         # A clip that is short altogether still says what it shows; one that was stopped early doesn't.
         shown = item.start_s < _MIN_WINDOW_S < duration_s - item.start_s
         return segment.flagged(ended) if shown else Segment.unseen(unseen, ended), ended

@@ -15,7 +15,7 @@ from kinescore_ml.pose.region import within
 from kinescore_ml.pose.skeleton import pair
 from kinescore_ml.pose.smoothing import running_median
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.signals import bridged, runs, velocity
+from kinescore_ml.tasks.signals import bridged, lengths, runs, velocity
 from kinescore_ml.tasks.swells import averaged
 from kinescore_ml.types import Floats, Ints, Mask
 
@@ -115,14 +115,14 @@ class _Arms:
         shoulders, elbows = self._points("shoulder"), self._points("elbow")
         hands = np.mean([self._points(part) for part in ("wrist", "index", "pinky")], axis=0)
         self._hands = hands = hands if self._measured else _on_their_elbows(hands, elbows)
-        arm = np.percentile(_length(elbows - shoulders) + _length(hands - elbows), 75)
+        arm = np.percentile(lengths(elbows - shoulders) + lengths(hands - elbows), 75)
         self._lift = _HANGING * arm - (shoulders - hands)[..., 1]
         self._upright = figure.trunk_height > _UPRIGHT * np.percentile(figure.trunk_height, 90)
 
         across = (figure.in_space("shoulder")[:, 0] - figure.in_space("shoulder")[:, 1]) * (1, 0, 1)
         if not self._measured:  # The network takes an arm across the body for a twist of the trunk.
             across = np.column_stack([running_median(figure.time_s, axis, _FACING_S) for axis in across.T])
-        leftward = across / (_length(across)[:, None] + 1e-9)
+        leftward = across / (lengths(across)[:, None] + 1e-9)
         self._forward = np.cross(leftward, (0, 1, 0))[:, None, : hands.shape[2]]
         self._out = np.outer(_OUT * np.sign(np.median(leftward[:, 0])), (1, 0, 0))[:, : hands.shape[2]]
         upper_arms = figure.in_space("elbow") - figure.in_space("shoulder")
@@ -174,7 +174,7 @@ class _Arms:
         # A raised knee tilts the line between the two. Joints that are seen end on give it no direction.
         sideways = joints - joints[:, ::-1] + _CLEAR * self._out
         from_middle = hands - joints.mean(axis=1, keepdims=True)
-        outward = (from_middle * sideways).sum(axis=2) / (_length(sideways) + 1e-9)
+        outward = (from_middle * sideways).sum(axis=2) / (lengths(sideways) + 1e-9)
         offsets = hands - np.where(outward[..., None] > 0, joints, joints[:, ::-1])
         beyond = np.abs(from_middle[..., 0]) - np.abs(joints[:, :1, 0] - joints[:, 1:, 0]) / 2
         margins = [offsets[..., 1] - zone.low, zone.high - offsets[..., 1], zone.beyond - beyond]
@@ -185,7 +185,7 @@ class _Arms:
         if part in ("shoulders", "hips"):  # Hands that are folded in front of the body touch neither side.
             margins.append(2 * (np.abs(outward) - _MIDLINE))
         if part == "shoulders":
-            margins.append(_length(hands - hands[:, ::-1]) - _CLASPED)
+            margins.append(lengths(hands - hands[:, ::-1]) - _CLASPED)
         if part == "hips":
             margins.append(np.maximum(self._lift, -outward - 2 * _MIDLINE))
         return reduce(np.minimum, margins), outward
@@ -193,7 +193,7 @@ class _Arms:
 
 def _on_their_elbows(hands: Floats, elbows: Floats) -> Floats:
     """The network may swap the hands of arms that cross, which stretches a forearm beyond its length."""
-    given, swapped = _length(hands - elbows), _length(hands[:, ::-1] - elbows)
+    given, swapped = lengths(hands - elbows), lengths(hands[:, ::-1] - elbows)
     stretch = [np.maximum(lengths - _LONGEST_FOREARM, 0).sum(axis=1) for lengths in (given, swapped)]
     return np.where((stretch[0] > stretch[1] + _CLEAR)[:, None, None], hands[:, ::-1], hands)
 
@@ -205,7 +205,3 @@ def _joined(first: Touch, second: Touch) -> Touch:
     return replace(
         clearer, start_s=first.start_s, end_s=max(first.end_s, second.end_s), hands=first.hands | second.hands
     )
-
-
-def _length(vectors: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(vectors, axis=-1))

@@ -92,9 +92,3 @@ class Floor:
     def _steady(self, directions: Places, over_s: float) -> Places:
         right, near = (averaged(self.time_s, axis, over_s) for axis in (directions.real, directions.imag))
         return np.asarray(np.exp(1j * np.arctan2(near, right)))
-
-
-def heights_in_picture(figure: Figure) -> Floats:
-    """[T] The pixels that make one body height."""
-    corners = figure.placed(np.broadcast_to(np.eye(2), (len(figure.time_s), 2, 2)))
-    return np.asarray(1 / (corners[:, 0, 0] - corners[:, 1, 0]))

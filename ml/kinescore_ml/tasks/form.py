@@ -1,5 +1,7 @@
 """A form: the versioned data that sets a task up. A scorer adds its own rules in a subclass."""
 
+from collections.abc import Sequence
+from itertools import combinations
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -51,3 +53,8 @@ class Form(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @property
     def beat_s(self) -> float | None:
         return 60 / self.beats_a_minute if self.beats_a_minute else None
+
+
+def check_pairs(pairs: Sequence[tuple[str, str]]) -> None:
+    if any(set(one) & set(other) for one, other in combinations(pairs, 2)):
+        raise ValueError("a part can be in one pair only")

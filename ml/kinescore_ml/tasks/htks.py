@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 from statistics import fmean
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from kinescore_ml.tasks import htks_paper
-from kinescore_ml.tasks.base import BodyTask, Measure, Scores
+from kinescore_ml.tasks.base import NO_CUES, BodyTask, Measure, Scores, ends_too_soon
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.form import Form
+from kinescore_ml.tasks.form import Form, check_pairs
 from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Prediction, Segment
 from kinescore_ml.tasks.reaches import JOLT_S, REACH, Reaches, Stop
 from kinescore_ml.tasks.signals import sureness
-from kinescore_ml.wording import clock
 
 Part = Literal["head", "shoulders", "knees", "toes"]
 
@@ -27,7 +25,6 @@ _IN_PASSING_S = 0.5
 _MIN_WINDOW_S = 1.0
 _AMPLE_WINDOW_S = 3.0
 _NEEDED = {"ear": "ears", "wrist": "hands", "ankle": "feet"}
-_NO_CUES = "There are no cues, so the touches can't be given points. Score it again with its cues."
 
 
 class HtksForm(Form, frozen=True, kw_only=True):
@@ -40,8 +37,7 @@ class HtksForm(Form, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if any(set(one) & set(other) for one, other in combinations(self.pairs, 2)):
-            raise ValueError("a part can be in one pair only")
+        check_pairs(self.pairs)
 
 
 class Htks(BodyTask):
@@ -107,7 +103,7 @@ class Htks(BodyTask):
         stops, of_each_hand = reaches.of_both_hands(), reaches.of_each_hand()
         if not items:
             touches = [_uncued(stop) for stop in stops if stop.touched]
-            return Prediction("partial", _NO_CUES, tuple(touches))
+            return Prediction("partial", NO_CUES, tuple(touches))
         read = [self._read(figure, item, _within(item, stops), _within(item, of_each_hand)) for item in items]
         return Prediction.of([segment for segment, _ in read], [problem for _, problem in read])
 
@@ -126,7 +122,7 @@ class Htks(BodyTask):
         problem = figure.first_absence(frames, _NEEDED, 0.4)
         left_s = figure.pose.duration_s - item.start_s
         if not touched and left_s < _AMPLE_WINDOW_S:
-            ended = f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last cue."
+            ended = ends_too_soon(figure)
             # A clip that is short altogether still says what it shows; one that was stopped early doesn't.
             if left_s < (2 * _MIN_WINDOW_S if item.start_s > _MIN_WINDOW_S else _MIN_WINDOW_S):
                 return Segment.unseen(item, ended), problem or ended

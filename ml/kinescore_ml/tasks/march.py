@@ -7,14 +7,13 @@ from statistics import fmean, median
 
 import numpy as np
 
-from kinescore_ml.tasks.base import BEAT, Measure, Scores
+from kinescore_ml.tasks.base import BEAT, Measure, Scores, ends_too_soon
 from kinescore_ml.tasks.figure import UPRIGHT, Figure
 from kinescore_ml.tasks.leg_lifts import A_PAUSE_S, Step, arm_swings, lifts
 from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Prediction, Segment
 from kinescore_ml.tasks.rhythm import ASYNCHRONY, ON_BEAT, SEEN_MEASURES, RhythmTask, meeting
 from kinescore_ml.tasks.signals import sureness
 from kinescore_ml.tasks.stepping import legs_absent, not_seen, without_a_step
-from kinescore_ml.wording import clock
 
 STEP = "step"
 OPPOSITE_ARM = "opposite_arm"
@@ -165,7 +164,7 @@ def _as_far_as_seen(figure: Figure, segment: Segment, beat_s: float) -> tuple[Se
     if ON_BEAT in item.qualities:
         return segment.flagged(problem) if problem else segment, problem
     if item.start_s + beat_s / 4 > figure.pose.duration_s:
-        problem = f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last beat."
+        problem = ends_too_soon(figure)
     if problem:
         return not_seen(item, problem), problem
     if item.start_s < beat_s / 2:

@@ -81,7 +81,7 @@ class OneFoot(HoldTask):
             if at.observation.duration_s > best_s
             else at
             for at in (hold.segment for hold in others[:_MAX_ON_THE_OTHER])
-            if at.observation.duration_s > AN_ATTEMPT_S / (2 if best_s else 1)
+            if at.observation.duration_s > (0.5 if best_s else 0.7) * AN_ATTEMPT_S
         ]
 
     def _on(self, figure: Figure, side: str) -> list[Hold]:

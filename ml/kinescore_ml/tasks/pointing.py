@@ -12,7 +12,7 @@ import numpy as np
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.region import within
 from kinescore_ml.pose.skeleton import INDEX, pair
-from kinescore_ml.tasks.signals import bridged, filled_in, turning_points
+from kinescore_ml.tasks.signals import bridged, filled_in, lengths, turning_points
 from kinescore_ml.tasks.smoothness import sparc
 from kinescore_ml.types import Floats, Mask
 
@@ -71,16 +71,16 @@ class Pointing:
         nose, shoulder, elbow, wrist, knuckle, other = _arm(pose, side, in_space=measured)
         self._knuckle, self._finger = knuckle, _FINGER * (knuckle - wrist)
         self._from_nose = knuckle + self._finger - nose
-        self._distance = _length(self._from_nose)
+        self._distance = lengths(self._from_nose)
         self._reaching = (wrist - shoulder)[:, 1] > _RAISED
         if measured:  # A picture can't tell a bent arm from one that points at the camera.
-            arm = _length(elbow - shoulder) + _length(wrist - elbow)
-            self._reaching &= _length(wrist - shoulder) > _EXTENDED * arm
+            arm = lengths(elbow - shoulder) + lengths(wrist - elbow)
+            self._reaching &= lengths(wrist - shoulder) > _EXTENDED * arm
         own_wrist = pair("wrist")[side]
         face_seen, self._hand_seen = within(pose.image_xy[:, [INDEX["nose"], own_wrist]], pose.image_size).T
         self.face_seen: Mask = bridged(pose.time_s, face_seen, _BLINK_S)
         visible = face_seen & self._hand_seen & (pose.confidence[:, own_wrist] > _HIDDEN)
-        self._at_the_face = visible & (self._distance < _AT_THE_FACE) & (_length(other - nose) > _AT_THE_FACE)
+        self._at_the_face = visible & (self._distance < _AT_THE_FACE) & (lengths(other - nose) > _AT_THE_FACE)
 
         self.end_on = False
         """Whether the hand moves along the line of sight, so that its trips hardly show."""
@@ -104,7 +104,7 @@ class Pointing:
             self.end_on, self._least_swing = False, None
         elif faint < _SLOWEST_HZ * lingers_s:  # Estimated depth is the last resort: it often turns twice.
             nose, *_, knuckle, _ = _arm(pose, side, in_space=True)
-            self._distance, self._least_swing = _length(knuckle - nose), _LEAST_SWING
+            self._distance, self._least_swing = lengths(knuckle - nose), _LEAST_SWING
 
     @property
     def comes_to_the_face(self) -> bool:
@@ -118,11 +118,11 @@ class Pointing:
         tips, fingers = (
             np.array([np.median(of[at], axis=0) for at in stops]) for of in (self._from_nose, self._finger)
         )
-        if np.percentile(_length(tips), 30) > _USUALLY_WITHIN:
+        if np.percentile(lengths(tips), 30) > _USUALLY_WITHIN:
             return []
         # The knuckle is the steadier point, so it carries the usual finger from one touch to the next.
         landings = tips - fingers + np.median(fingers, axis=0)
-        misses = _length(landings - _nose_by(landings))
+        misses = lengths(landings - _nose_by(landings))
         targets = {before: self._target(before) for before, _, _ in trips if self._is_target(before)}
         middle = np.median(list(targets.values()), axis=0) if len(targets) > 1 else None
         visits = []
@@ -135,7 +135,7 @@ class Pointing:
                     at_s=float(self._time_s[stop.start]),
                     miss=miss,
                     swing=self._swing(before, at, after),
-                    off_target=float(_length(targets[before] - middle))
+                    off_target=float(lengths(targets[before] - middle))
                     if from_target and middle is not None
                     else None,
                     smoothness=self._smoothness(before, at) if from_target else None,
@@ -155,7 +155,7 @@ class Pointing:
         if not self._at_the_face[at]:
             return False
         reaches = [
-            self._from_nose[far] / (_length(self._from_nose[far]) + 1e-9)
+            self._from_nose[far] / (lengths(self._from_nose[far]) + 1e-9)
             for far in (before, after)
             if self._reaching[far] and self._distance[far] > self._distance[at]
         ]
@@ -187,14 +187,14 @@ class Pointing:
         time_s = self._time_s[frames]
         if len(time_s) < 5:
             return None
-        return sparc(time_s, _length(np.gradient(self._knuckle[frames], time_s, axis=0)))
+        return sparc(time_s, lengths(np.gradient(self._knuckle[frames], time_s, axis=0)))
 
 
 def _arm(pose: PoseSequence, side: int, *, in_space: bool) -> Floats:
     """[6, T, 2 or 3] The nose; the shoulder, elbow, wrist and knuckle; and the other hand's knuckle."""
     joints = pose.xyz_m if in_space else pose.image_xy * [1, -1]
     trunks = (joints[:, pair("shoulder")] - joints[:, pair("hip")]).mean(axis=1)
-    height = max(float(np.nanmedian(_length(trunks))), 1e-6) / _TRUNK
+    height = max(float(np.nanmedian(lengths(trunks))), 1e-6) / _TRUNK
     own = [pair(part)[side] for part in ("shoulder", "elbow", "wrist", "index")]
     chosen = joints[:, [INDEX["nose"], *own, pair("index")[1 - side]]]
     return np.apply_along_axis(partial(filled_in, pose.time_s), 0, chosen).swapaxes(0, 1) / height
@@ -202,11 +202,7 @@ def _arm(pose: PoseSequence, side: int, *, in_space: bool) -> Floats:
 
 def _nose_by(landings: Floats) -> Floats:
     """Where most touches land is the nose, as far as the network's steady error can explain that."""
-    apart = _length(landings - landings[:, None])
-    best = np.argmin(np.minimum(apart, _ALIKE).mean(axis=1) + 0.1 * _length(landings))
+    apart = lengths(landings - landings[:, None])
+    best = np.argmin(np.minimum(apart, _ALIKE).mean(axis=1) + 0.1 * lengths(landings))
     usual = landings[apart[best] < _ALIKE].mean(axis=0)
-    return np.asarray(usual * min(_BIAS / (float(_length(usual)) + 1e-9), 1))
-
-
-def _length(vectors: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(vectors, axis=-1))
+    return np.asarray(usual * min(_BIAS / (float(lengths(usual)) + 1e-9), 1))

@@ -9,7 +9,7 @@ import numpy as np
 
 from kinescore_ml.pose.region import within
 from kinescore_ml.pose.skeleton import pair
-from kinescore_ml.tasks.base import Measure, Scores
+from kinescore_ml.tasks.base import NO_CUES, Measure, Scores, ends_too_soon
 from kinescore_ml.tasks.figure import Figure
 from kinescore_ml.tasks.observations import Observation, Prediction, Segment
 from kinescore_ml.tasks.rhythm import ASYNCHRONY, ON_BEAT, GoNoGoTask
@@ -26,7 +26,6 @@ _TIME_TO_STEP_S = 0.8
 _REACTION_S = 0.15
 _A_DANCE_STEPS = 3
 _SIDE_ON = 0.45
-_NO_CUES = "There are no cues, so the steps can't be given points. Score it again with its cues."
 _FROM_THE_SIDE = "The child is seen from the side, where steps to the side don't show. Film from the front."
 
 
@@ -85,7 +84,7 @@ class Sailor(GoNoGoTask):
         moves = outward_moves(figure)
         if not items:
             steps = [_uncued(move) for move in moves if move.clearance >= 1]
-            return Prediction.of(steps or [without_a_step(figure, STAY)], [legs_absent(figure), _NO_CUES])
+            return Prediction.of(steps or [without_a_step(figure, STAY)], [legs_absent(figure), NO_CUES])
 
         beat_s = self.beat_s(items)
         picture_s = self.beats_a_cue * beat_s
@@ -188,7 +187,7 @@ def _as_far_as_seen(figure: Figure, segment: Segment, picture_s: float) -> tuple
     span_s = item.start_s, min(item.end_s, item.start_s + picture_s)
     problem = legs_absent(figure, *span_s) or _over_the_edge(figure, figure.frames(*span_s))
     if item.observed == STAY and figure.pose.duration_s - item.start_s < _TIME_TO_STEP_S:
-        problem = f"The recording ends at {clock(figure.pose.duration_s)}, too soon after the last cue."
+        problem = ends_too_soon(figure)
     if problem and item.observed == STAY:
         return not_seen(item, problem), problem
     return segment.flagged(problem) if problem else segment, problem

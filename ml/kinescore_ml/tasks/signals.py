@@ -55,3 +55,8 @@ def turning_points(values: Floats, prominence: float) -> list[int]:
 def sureness(margin: float) -> float:
     """From 0.5 at a threshold, to 0.95 at a margin of 1, which a caller scales to mean comfortably clear."""
     return 0.5 + 0.5 * math.tanh(1.5 * margin)
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Along the last axis."""
+    return np.asarray(np.linalg.norm(vectors, axis=-1))
