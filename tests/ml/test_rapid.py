@@ -16,8 +16,9 @@ from kinescore_ml.simulation import Child, Filming, simulate
 from kinescore_ml.simulation.act import Act
 from kinescore_ml.simulation.motion import Motion
 from kinescore_ml.simulation.simulating import film
-from kinescore_ml.tasks import Observation, get_task
+from kinescore_ml.tasks import Observation, Segment, get_task
 from kinescore_ml.tasks.figure import Figure
+from kinescore_ml.tasks.rapid_doubts import with_odd_beats, with_open_end
 from kinescore_ml.tasks.registry import form_text, with_form
 from kinescore_ml.tasks.repetitions import repetitions_of
 from kinescore_ml.tasks.strokes import Trace, extremes
@@ -25,6 +26,7 @@ from tests.ml.puppet import hide
 
 MOVEMENTS = ("foot-tap", "heel-toe-tap", "hand-pat", "finger-tap", "finger-opposition")
 TAP, OPPOSITION = get_task("foot-tap-left"), get_task("finger-opposition-left")
+TIME_S = np.arange(0, 9, 1 / 60)
 FINGERS = {"i": "index", "m": "middle", "r": "ring", "p": "pinky"}
 
 
@@ -68,10 +70,17 @@ def observed(result):
     return [segment.observation.observed for segment in result.prediction.segments]
 
 
-def contacts_s(time_s, lift):
+def repeated(time_s, lift, **fields):
     still = np.zeros(len(time_s))
-    traces = [Trace(time_s, of, 0.15, still.astype(bool)) for of in (lift, still)]
-    return [stroke.contact_s for stroke in repetitions_of(traces)[0]]
+    return repetitions_of([Trace(time_s, of, 0.15, still.astype(bool), **fields) for of in (lift, still)])[0]
+
+
+def contacts_s(time_s, lift):
+    return [stroke.contact_s for stroke in repeated(time_s, lift)]
+
+
+def bump(start_s, length_s=0.35):
+    return np.sin(np.pi * ((TIME_S - start_s) / length_s).clip(0, 1)) ** 2
 
 
 # Scores
@@ -152,14 +161,54 @@ def test_every_cycle_is_found_at_any_size_and_with_uneven_frames(rate_hz, frames
 
 
 def test_a_faint_stroke_counts_on_the_beat_and_not_as_a_bounce():
-    time_s = np.arange(0, 7, 1 / 60)
-
-    def bump(start_s, length_s):
-        return np.sin(np.pi * ((time_s - start_s) / length_s).clip(0, 1)) ** 2
-
     steady = sum(bump(n / 2, 0.35) for n in range(1, 12) if n != 6)
-    assert len(contacts_s(time_s, steady + 0.28 * bump(3, 0.35))) == 11
-    assert len(contacts_s(time_s, steady + bump(3, 0.35) + 0.28 * bump(3.35, 0.15))) == 11
+    assert len(contacts_s(TIME_S, steady + 0.28 * bump(3, 0.35))) == 11
+    assert len(contacts_s(TIME_S, steady + bump(3, 0.35) + 0.28 * bump(3.35, 0.15))) == 11
+
+
+def test_a_faint_stroke_before_a_run_counts_in_doubt_if_it_keeps_the_beat():
+    run = sum(bump(n / 2) for n in range(4, 12))
+    margins = [at.margin for at in repeated(TIME_S, run + 0.38 * bump(1.5))]
+    assert len(margins) == 9
+    assert margins[0] < 0.5 < min(margins[1:])
+    assert len(repeated(TIME_S, run + 0.38 * bump(1))) == 8
+
+
+def test_sitting_down_is_no_repetition():
+    sitting_down = 5 * (1 - (TIME_S - 0.5).clip(0, 0.4) / 0.4)
+    assert contacts_s(TIME_S, sitting_down + sum(bump(n / 2) for n in range(4, 12)))[0] > 2
+
+
+def test_a_finger_that_sinks_while_it_waits_keeps_its_first_touch():
+    waiting = np.interp(TIME_S, [0, 2.7, 2.85], [1.6, 1, 0])
+    found_s = contacts_s(TIME_S, waiting + sum(bump(n / 2) for n in range(6, 12)))
+    assert found_s == pytest.approx(np.arange(5, 12) / 2 + 0.33, abs=0.06)
+
+
+def test_a_long_run_may_have_an_odd_stroke_in_every_few():
+    lift = sum(bump(n / 2) * (1 if n % 4 else 0.45) for n in range(1, 16))
+    assert len(repeated(TIME_S, lift, shortest_run=5)) == 15
+
+
+def test_flicker_during_a_held_touch_is_no_stroke():
+    lift = sum(bump(n / 2) * (0.4 if n in (6, 7) else 1) for n in range(1, 13))
+    assert (len(repeated(TIME_S, lift)), len(repeated(TIME_S, lift, down=0.35))) == (12, 10)
+
+
+def test_two_that_may_be_one_and_one_that_may_be_two_go_to_the_rater():
+    taps = [Segment.judged(at, 0.99, "") for at in done([0, 1, 2, 3, 3.4, 4.4, 5.4, 6.4, 8.4, 9.4, 10.4])]
+    doubted = [at.observation for at in with_odd_beats(taps) if at.needs_review]
+    assert [at.start_s for at in doubted] == [3, 3.4, 6.4]
+    assert doubted[-1].end_s == 8.4
+
+
+@pytest.mark.parametrize(("after", "doubted"), [(0.6, True), (0.1, False)])
+def test_movement_after_the_last_repetition_goes_to_the_rater(after, doubted):
+    lift = sum(bump(n / 2) for n in range(1, 9))
+    strokes, trace = repeated(TIME_S, lift), Trace(TIME_S, lift + after * bump(4.8), 0.15, TIME_S < 0)
+    taps = [Segment.judged(at, 0.99, "") for at in done([at.contact_s for at in strokes])]
+    last = with_open_end(taps, trace, strokes)[-1]
+    assert (last.needs_review, last.observation.end_s > 5.15) == (doubted, doubted)
 
 
 @given(st.integers(0, 999), st.floats(0.01, 3))
@@ -204,6 +253,13 @@ def test_the_wrong_side_scores_0_and_may_be_a_mirrored_picture(movement):
 def test_plain_taps_are_not_heel_and_toe():
     result = scored("heel-toe-tap-left", performed("foot-tap", 2, 8, length_s=6))
     assert (observed(result), result.scores["count"]) == (["toes_only"] * 8, 0)
+
+
+def test_a_hand_that_is_held_up_does_not_pat():
+    pose = performed("finger-tap", length_s=5)
+    pose.image_xy[:, : len(JOINTS)] = pose.xyz_m[:, : len(JOINTS)] = np.nan
+    pose.image_xy[..., 1] += 10 * np.sin(2 * np.pi * 3 * pose.time_s)[:, None]
+    assert scored("hand-pat-left", pose).scores["count"] == 0
 
 
 def test_a_finger_that_is_plainly_out_of_order_stays_so():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 from typing import Annotated, Literal
 
 import numpy as np
@@ -22,11 +23,15 @@ _LABELS = {
 }
 _THUMB_SHARE = 0.35
 _LEAST_OPENING = 0.15
-_TOUCHING = 0.65
+_TOUCHING, _SURELY_TOUCHING = 0.65, 0.45
+_FLICKER = 0.2
 _FIST = 0.5
 _OUT_OF_ORDER = 0.25
-_CLEAR_LEAD = 0.4
 """All as shares of the way from the thumb to a finger's straightest."""
+_CLEAR_LEAD = (0.2, 0.4, 1.2)
+"""The same, for a touch that is out of order with neither, one or both of its neighbours."""
+_LETTING_GO, _AGAIN = 0.8, 0.4
+"""The same finger again, after less than this share of the usual stroke, has at most this margin."""
 
 
 class OppositionForm(RapidForm, frozen=True, kw_only=True):
@@ -74,22 +79,27 @@ class FingerOpposition(FingerTask):
         openings = _THUMB_SHARE * _of_its_most(hand.gaps) + (1 - _THUMB_SHARE) * straight
         nearest = openings.min(axis=1)
         astray = (nearest > _TOUCHING) | (openings.max(axis=1) < _FIST) | hand.turning
-        return Trace(hand.time_s, nearest, _LEAST_OPENING, astray, beside=openings)
+        lowest = float(np.percentile(known, 10)) if len(known := nearest[np.isfinite(nearest)]) else 0.0
+        down = min(lowest + _FLICKER, _SURELY_TOUCHING)
+        return Trace(hand.time_s, nearest, _LEAST_OPENING, astray, beside=openings, down=down)
 
     def _verdicts(self, trace: Trace, strokes: Sequence[Stroke]) -> list[Verdict]:
         """Where fingers hide each other, the order breaks the tie, lest the machine make errors up."""
         openings = np.reshape([_openings_in(trace, at) for at in strokes], (-1, len(_LABELS)))
         out_of_order = [[(one, other) not in self._steps for other in _LABELS] for one in _LABELS]
-        verdicts = []
-        for row, chosen in zip(
-            openings, _likeliest(openings, _OUT_OF_ORDER * np.array(out_of_order)), strict=True
-        ):
+        path = _likeliest(openings, _OUT_OF_ORDER * np.array(out_of_order))
+        breaks = np.convolve([0, *(out_of_order[one][other] for one, other in pairwise(path)), 0], [1, 1])
+        usual, verdicts = median(at.size for at in strokes) if strokes else 0, []
+        for n, (row, chosen) in enumerate(zip(openings, path, strict=True)):
             finger, rival = self.repetitions[chosen], float(np.delete(row, chosen).min())
             evidence = (
                 f"The {_LABELS[finger].lower()} comes {1 - row[chosen]:.0%} of the way to the thumb, "
                 f"and no other more than {1 - rival:.0%}."
             )
-            verdicts.append(Verdict(finger, max(rival - float(row[chosen]), 0) / _CLEAR_LEAD, evidence))
+            margin = max(rival - float(row[chosen]), 0) / _CLEAR_LEAD[breaks[n + 1]]
+            if n and chosen == path[n - 1] and strokes[n].size < _LETTING_GO * usual:
+                margin, evidence = min(margin, _AGAIN), f"{evidence} It may not have let go since the last."
+            verdicts.append(Verdict(finger, margin, evidence))
         return verdicts
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.region import within
 from kinescore_ml.pose.sequence import HAND_COLUMNS
-from kinescore_ml.pose.skeleton import pair
+from kinescore_ml.pose.skeleton import both, pair
 from kinescore_ml.tasks.figure import Figure, nothing_to_score
 from kinescore_ml.tasks.rapid import NOT_COUNTED, Rapid, Verdict
 from kinescore_ml.tasks.strokes import Stroke, Trace, travel
@@ -23,6 +23,11 @@ _SWEEP = 0.6
 _AROUND_S = 0.8
 _DRIFT_S = 1.5
 _BODY_IN_VIEW = 0.25
+_BY_FLOW, _BY_THE_ARM = 0.5, 0.2
+"""How far the body's knuckles are trusted, with the second pass and without."""
+_PALM = ("hand_wrist", "hand_middle_mcp")
+_UPRIGHT = 0.7
+"""The sine of its slope."""
 
 
 class HandPat(Rapid):
@@ -46,12 +51,16 @@ class HandPat(Rapid):
         if not (lengths_px > 0).any():
             return no_body or "The child is seldom in view. Check that the video shows the task."
         places = hands_xy.mean(axis=2) * [1, -1] / np.median(lengths_px[lengths_px > 0])
-        never = np.zeros(len(places), bool)
-        return [_trace(pose.time_s, places[:, side], never, never) for side in (0, 1)]
+        held_up, trust = _held_up(pose), np.ones(len(places))
+        return [_trace(pose.time_s, places[:, side], held_up[:, side], trust) for side in (0, 1)]
 
     def _verdicts(self, trace: Trace, strokes: Sequence[Stroke]) -> list[Verdict]:
-        rough = Verdict("pat", 0.4, "Only the arm could be followed here, which is less exact.")
-        return [rough if trace.beside[at.frame, 0] else Verdict("pat", at.margin, "") for at in strokes]
+        rough = "The fingers couldn't be followed here, so this is less exact."
+        trusts = [float(trace.beside[at.frame, 0]) for at in strokes]
+        return [
+            Verdict("pat", trust * min(at.margin, 2), rough if trust < 1 else "")
+            for at, trust in zip(strokes, trusts, strict=True)
+        ]
 
 
 def _on_the_body(figure: Figure, hands_xy: Floats) -> list[Trace]:
@@ -66,17 +75,27 @@ def _on_the_body(figure: Figure, hands_xy: Floats) -> list[Trace]:
 
     aside, below = (figure.points("shoulder") / _HAND - knuckles).transpose(2, 0, 1)
     in_the_air = below < np.maximum(_BELOW_THE_SHOULDER, 0.6 * np.abs(aside))
+    in_the_air |= _held_up(pose)
     steady = [figure.points("shoulder").mean(axis=1)]
     if figure.in_picture("ankle").all():
         steady.append(figure.points("ankle").reshape(-1, 4))
     stepping = travel(time_s, np.hstack(steady) / _HAND, _AROUND_S).max(axis=1) > _STEP
     rough = np.isnan(hands_xy[..., 0]) & (pose.depth != "measured")
+    trust = np.where(rough, _BY_FLOW if pose.has_hands else _BY_THE_ARM, 1)
     return [
-        _trace(time_s, places[:, side], in_the_air[:, side] | stepping, rough[:, side]) for side in (0, 1)
+        _trace(time_s, places[:, side], in_the_air[:, side] | stepping, trust[:, side]) for side in (0, 1)
     ]
 
 
-def _trace(time_s: Floats, places: Floats, astray: Mask, rough: Mask) -> Trace:
+def _held_up(pose: PoseSequence) -> Mask:
+    """[T, 2] Whether the palm points upwards, as it does for finger taps and never as a pat lands."""
+    if not pose.has_hands:
+        return np.zeros((len(pose.time_s), 2), bool)
+    wrists, knuckles = (pose.xyz_m[:, [pose.joints.index(at) for at in both(part)]] for part in _PALM)
+    return np.asarray((knuckles - wrists)[..., 1] > _UPRIGHT * np.linalg.norm(knuckles - wrists, axis=2))
+
+
+def _trace(time_s: Floats, places: Floats, astray: Mask, trust: Floats) -> Trace:
     across, up = travel(time_s, places, _AROUND_S).T
     return Trace(
         time_s,
@@ -84,7 +103,7 @@ def _trace(time_s: Floats, places: Floats, astray: Mask, rough: Mask) -> Trace:
         _LEAST_LIFT,
         astray | (across > np.maximum(up, _SWEEP)),
         shortest_run=5,
-        beside=rough[:, None].astype(float),
+        beside=trust[:, None],
     )
 
 

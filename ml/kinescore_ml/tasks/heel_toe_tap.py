@@ -28,7 +28,7 @@ class HeelToeTap(FootTap):
     def _verdicts(self, trace: Trace, strokes: Sequence[Stroke]) -> list[Verdict]:
         if not strokes:
             return []
-        since_s = [-np.inf, *(at.contact_s for at in strokes[:-1])]
+        since_s = [-np.inf, *(at.top_s for at in strokes[:-1])]
         lifts = [_heel_lift(trace, at_s, at) for at_s, at in zip(since_s, strokes, strict=True)]
         usual = float(np.percentile(lifts, 60))
         least = max(_LEAST_LIFT, _OF_THE_USUAL * usual) if usual > _ROCKING else 2 * _ROCKING
@@ -45,7 +45,7 @@ class HeelToeTap(FootTap):
 def _heel_lift(trace: Trace, since_s: float, stroke: Stroke) -> float:
     """How far the ankle rises while the toes are down, since from the front the heel is hidden."""
     first, top = np.searchsorted(trace.time_s, [max(since_s, stroke.top_s - _LONGEST_S), stroke.top_s])
-    frames = slice(max(first - 1, 0), top + 1)
+    frames = slice(first, top + 1)
     toes, ankle = trace.lift[frames], trace.beside[frames, 0]
     toes = toes - np.fmin.reduce(toes)
     rise = ankle - np.minimum.accumulate(ankle) - _WITH_THE_TOES * toes

@@ -102,7 +102,8 @@ class Rapid(Task):
         until_s = strokes[0].contact_s + self.form.duration_s if strokes else pose.duration_s
         in_time = [at for at in strokes if at.contact_s < until_s]
 
-        segments = doubts.with_skipped_beats(self._segments(trace, strokes, side))
+        segments = doubts.with_odd_beats(self._segments(trace, strokes, side))
+        segments = doubts.with_open_end(segments, trace, strokes)
         if (ends_early := doubts.ends_early(pose, in_time, self.form.duration_s)) and segments:
             segments[-1] = _changed(segments[-1], qualities=frozenset([CUT_SHORT]))
         segments += [_changed(at, observed=OTHER_SIDE) for at in self._segments(other, before, 1 - side)]

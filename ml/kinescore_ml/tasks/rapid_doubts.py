@@ -18,6 +18,12 @@ from kinescore_ml.wording import clock
 _FRAMES_A_REPETITION = 4
 _SKIPPED = (1.75, 2.3)
 """An interval of this many usual ones may hide a repetition."""
+_SKIPPED_UNCLEAR, _CLEAR = 1.45, 0.95
+"""So may a shorter one, beside a repetition with less than this confidence."""
+_SPLIT = 0.56
+"""One of fewer may lie within a repetition."""
+_STIRRING = 0.4
+"""As a share of the usual stroke."""
 _MOSTLY_SEEN = 2 / 3
 _STALL_S = 0.4
 """A frame that is shown for longer hides whatever happened meanwhile."""
@@ -86,14 +92,36 @@ def false_start(strokes: Sequence[Stroke], until_s: float) -> str | None:
     return None
 
 
-def with_skipped_beats(segments: Sequence[Segment]) -> list[Segment]:
-    """A repetition with just the time for another after it takes that time in, and goes to the rater."""
+def with_odd_beats(segments: Sequence[Segment]) -> list[Segment]:
+    """For the rater: two that may be one, and one with just the time for another, which it takes in."""
     result, apart_s = list(segments), np.diff([at.observation.start_s for at in segments]).tolist()
     for n, interval_s in enumerate(apart_s):
-        if _SKIPPED[0] < interval_s / median(apart_s[max(n - 3, 0) : n + 4]) < _SKIPPED[1]:
-            result[n] = Segment.judged(
-                replace(result[n].observation, end_s=result[n + 1].observation.start_s),
-                min(result[n].confidence or 0, 0.75),
-                f"{result[n].evidence} There was time for another before the next.",
+        beats = interval_s / median(apart_s[max(n - 3, 0) : n + 4])
+        clear = all((at.confidence or 0) >= _CLEAR for at in segments[n : n + 2])
+        if (_SKIPPED[0] if clear else _SKIPPED_UNCLEAR) < beats < _SKIPPED[1]:
+            longer = replace(result[n].observation, end_s=result[n + 1].observation.start_s)
+            result[n] = _doubted(
+                replace(result[n], observation=longer), "There was time for another before the next."
             )
+        elif beats < _SPLIT:
+            result[n] = _doubted(result[n], "The next follows so soon that the two may be one.")
+            result[n + 1] = _doubted(result[n + 1], "It may be a part of the one before.")
     return result
+
+
+def with_open_end(segments: Sequence[Segment], trace: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
+    """If the limb comes down again soon after the last repetition, that one takes the time in."""
+    if len(strokes) < 2:
+        return list(segments)
+    until_s = min(strokes[-1].end_s + 2 * median(intervals_s(strokes)), float(trace.time_s[-1]))
+    lift = trace.lift[slice(*np.searchsorted(trace.time_s, [strokes[-1].end_s, until_s]))]
+    if not (np.fmax.accumulate(lift) - lift > _STIRRING * median(at.size for at in strokes)).any():
+        return list(segments)
+    last = replace(segments[-1], observation=replace(segments[-1].observation, end_s=until_s))
+    return [*segments[:-1], _doubted(last, "There is more movement after it, which may be another.")]
+
+
+def _doubted(segment: Segment, why: str) -> Segment:
+    return Segment.judged(
+        segment.observation, min(segment.confidence or 0, 0.75), f"{segment.evidence} {why}"
+    )

@@ -20,7 +20,10 @@ _IN_STEP, _ALIKE = 1.6, 2.0
 """The largest ratio of two intervals, and of two sizes, that are much the same."""
 _DRIFTING = 0.2
 """A fall at less than this share of the usual speed is a limb at rest."""
-_GOOD, _GOOD_ALONE = 0.45, 0.65
+_FAINT, _GOOD, _GOOD_ALONE, _HUGE = 0.3, 0.45, 0.65, 2.5
+_ON_THE_BEAT = 1.35
+_IN_DOUBT, _DOUBTFUL = 3, 0.3
+"""The most strokes that the beat alone adds to either end of a run, and their margin."""
 _SETTLING_S = 0.2
 """In a recording's first frames, a network is still finding the limb."""
 _LAST_FEW = 10
@@ -66,7 +69,25 @@ def _repeated(strokes: Sequence[Stroke], trace: Trace) -> list[Stroke]:
     first = _first_good(clean, usual_s, _large(clean))
     # Taps shrink as a child tires, so the last ones are held against their neighbours only.
     last = _first_good(clean[::-1], usual_s, _large(clean[-_LAST_FEW:]))
-    return [at for at in strokes if first.frame <= at.frame <= last.frame]
+    start, stop = strokes.index(first), strokes.index(last) + 1
+    run = strokes[start:stop]
+    before = _carrying_on(run[:_LAST_FEW][::-1], strokes[:start][::-1], trace)
+    return [*before[::-1], *run, *_carrying_on(run[-_LAST_FEW:], strokes[stop:], trace)]
+
+
+def _carrying_on(run: Sequence[Stroke], beyond: Sequence[Stroke], trace: Trace) -> list[Stroke]:
+    """Those past a run's end that keep its beat, though faint or astray. They are left in doubt."""
+    if len(run) < trace.shortest_run:
+        return []
+    usual_s, kept = abs(median(intervals_s(run))), []
+    for beside, at in pairwise([run[-1], *beyond[:_IN_DOUBT]]):
+        beats = abs(at.contact_s - beside.contact_s) / usual_s
+        least = (_GOOD_ALONE if trace.astray[at.frame] else _FAINT) * _large(run)
+        settling = at.contact_s - trace.time_s[0] < _SETTLING_S
+        if settling or at.size < least or not 1 / _ON_THE_BEAT < beats < _ON_THE_BEAT:
+            break
+        kept.append(at._replace(margin=min(at.margin, _DOUBTFUL)))
+    return kept
 
 
 def _in_runs(strokes: Sequence[Stroke], trace: Trace) -> list[Stroke]:
@@ -93,6 +114,18 @@ def _has_a_steady_part(strokes: Sequence[Stroke], trace: Trace) -> bool:
             apart_s, sizes = intervals_s(few), [at.size for at in few]
             if max(apart_s) < _IN_STEP * min(apart_s) and max(sizes) < _ALIKE * min(sizes):
                 return True
+    return _mostly_steady([at for at, is_good in zip(strokes, good, strict=True) if is_good], shortest)
+
+
+def _mostly_steady(strokes: Sequence[Stroke], shortest: int) -> bool:
+    """Twice as many make up for a hesitation, or a stroke that was badly seen, in every few."""
+    for start in range(len(strokes) - 2 * shortest + 1):
+        many = strokes[start : start + 2 * shortest]
+        if all(
+            np.mean(np.abs(np.log(np.divide(values, median(values)))) < math.log(ratio) / 2) > _MOSTLY
+            for values, ratio in ((intervals_s(many), _IN_STEP), ([at.size for at in many], _ALIKE))
+        ):
+            return True
     return False
 
 
@@ -101,9 +134,12 @@ def _large(strokes: Sequence[Stroke]) -> float:
 
 
 def _first_good(strokes: Sequence[Stroke], usual_s: float, large: float) -> Stroke:
-    """Small strokes before it are the limb getting ready, or settling. Out of step, one must be larger."""
+    """Small strokes before it are the limb getting ready, or settling. Out of step, one must be larger.
+
+    A huge one that is out of step is the child sitting down, or putting the limb in its place.
+    """
     for at, beside in pairwise(strokes):
         in_step = abs(beside.contact_s - at.contact_s) < _IN_STEP * usual_s and beside.size >= _GOOD * large
-        if at.size >= (_GOOD if in_step else _GOOD_ALONE) * large:
+        if at.size >= _GOOD * large if in_step else _GOOD_ALONE <= at.size / large < _HUGE:
             return at
     return strokes[-1]

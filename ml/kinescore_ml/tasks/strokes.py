@@ -38,6 +38,8 @@ class Trace:
     """Fewer strokes are fidgeting."""
     beside: Floats = field(default_factory=lambda: np.empty((0, 0)))
     """[T, N] Other signals, by which a task tells one kind of repetition from another."""
+    down: float = -np.inf
+    """Below this lift the limb is surely in contact, and what changes is noise."""
 
     @property
     def seen(self) -> Mask:
@@ -67,7 +69,7 @@ def strokes_of(trace: Trace) -> list[Stroke]:
     for frames in runs(trace.seen):
         time_s = trace.time_s[frames]
         lift = averaged(time_s, filled_in(time_s, trace.lift[frames]), _JITTER_S)
-        strokes += [at._replace(frame=frames.start + at.frame) for at in _falls(time_s, lift, trace.least)]
+        strokes += [at._replace(frame=frames.start + at.frame) for at in _falls(time_s, lift, trace)]
     return strokes
 
 
@@ -83,7 +85,8 @@ def travel(time_s: Floats, values: Floats, over_s: float) -> Floats:
     return highest - lowest
 
 
-def _falls(time_s: Floats, lift: Floats, least: float) -> list[Stroke]:
+def _falls(time_s: Floats, whole_lift: Floats, trace: Trace) -> list[Stroke]:
+    lift, least = np.maximum(whole_lift, trace.down), trace.least
     swings = np.abs(np.diff(lift[turning_points(lift, least)]))
     if not len(swings):
         return []
@@ -98,7 +101,7 @@ def _falls(time_s: Floats, lift: Floats, least: float) -> list[Stroke]:
         wobbles = np.flatnonzero((margins < 0) & (sizes < beside[:-2]) & (sizes <= beside[2:]))
         if not len(wobbles):
             return [
-                _stroke(time_s, lift, turns[n : n + 3], float(margins[n : n + 2].min()))
+                _stroke(time_s, whole_lift, turns[n : n + 3], float(margins[n : n + 2].min()))
                 for n in np.flatnonzero(changes < 0)
             ]
         # At either end, the turn that the wobble shares with the next swing stays.
@@ -132,10 +135,18 @@ def _among_neighbours(values: Floats) -> Floats:
 
 
 def _stroke(time_s: Floats, lift: Floats, turns: Ints, margin: float) -> Stroke:
-    top, low = turns[:2].tolist()
+    top = int(turns[0])
+    low = top + int(np.argmin(lift[top : turns[-1] + 1]))
+    # After a wait, the highest point can be long before the fall.
+    half_way = top + int(np.argmax(lift[top : low + 1] <= (lift[top] + lift[low]) / 2))
+    since = int(np.searchsorted(time_s, time_s[half_way - 1] - _SLOWEST_S / 2).clip(top))
+    top = since + int(np.argmax(lift[since:half_way]))
     size = float(lift[top] - lift[low])
     # A limb at rest wavers about its lowest point, so the fall's slope tells best when it arrives.
     fallen = np.maximum.accumulate(lift[top] - lift[top : low + 1]) / size
+    # It wavers before it sets off, too.
+    half = int(np.searchsorted(fallen, 0.5))
+    fallen[:half] = np.minimum.accumulate(lift[top] - lift[top : top + half][::-1])[::-1] / size
     upper_s, middle_s, lower_s = np.interp([0.25, 0.5, 0.75], fallen, time_s[top : low + 1]).tolist()
     fall_s = min(2 * (lower_s - upper_s), 6 * (middle_s - upper_s))
     contact_s = min(upper_s + 0.75 * fall_s, float(time_s[low]))
