@@ -82,7 +82,7 @@ def _carrying_on(run: Sequence[Stroke], beyond: Sequence[Stroke], trace: Trace) 
     usual_s, kept = abs(median(intervals_s(run))), []
     for beside, at in pairwise([run[-1], *beyond[:_IN_DOUBT]]):
         beats = abs(at.contact_s - beside.contact_s) / usual_s
-        least = (_GOOD_ALONE if trace.astray[at.frame] else _FAINT) * _large(run)
+        least = max((_GOOD_ALONE if trace.astray[at.frame] else _FAINT) * _large(run), trace.least)
         settling = at.contact_s - trace.time_s[0] < _SETTLING_S
         if settling or at.size < least or not 1 / _ON_THE_BEAT < beats < _ON_THE_BEAT:
             break
