@@ -174,6 +174,11 @@ def test_a_faint_stroke_before_a_run_counts_in_doubt_if_it_keeps_the_beat():
     assert len(repeated(TIME_S, run + 0.38 * bump(1))) == 8
 
 
+def test_a_few_strokes_long_after_many_are_in_doubt():
+    lift = sum(bump(n / 4, 0.2) for n in [*range(2, 18), 30, 31, 32])
+    assert [at.margin < 0.5 for at in repeated(TIME_S, lift)] == [False] * 16 + [True] * 3
+
+
 def test_sitting_down_is_no_repetition():
     sitting_down = 5 * (1 - (TIME_S - 0.5).clip(0, 0.4) / 0.4)
     assert contacts_s(TIME_S, sitting_down + sum(bump(n / 2) for n in range(4, 12)))[0] > 2
@@ -200,6 +205,13 @@ def test_two_that_may_be_one_and_one_that_may_be_two_go_to_the_rater():
     doubted = [at.observation for at in with_odd_beats(taps) if at.needs_review]
     assert [at.start_s for at in doubted] == [3, 3.4, 6.4]
     assert doubted[-1].end_s == 8.4
+
+
+@pytest.mark.parametrize(("top_s", "doubted"), [(3.5, True), (6.5, False)])
+def test_a_long_gap_is_doubted_if_the_limb_spends_it_in_the_air(top_s, doubted):
+    taps = done([0, 1, 2, 3, 7, 8, 9])
+    taps[3] = replace(taps[3], end_s=top_s)
+    assert with_odd_beats([Segment.judged(at, 0.99, "") for at in taps])[3].needs_review == doubted
 
 
 @pytest.mark.parametrize(("after", "doubted"), [(0.6, True), (0.1, False)])
@@ -248,6 +260,12 @@ def test_the_wrong_side_scores_0_and_may_be_a_mirrored_picture(movement):
     assert (observed(result), result.scores["count"]) == (["other_side"] * 8, 0)
     assert "mirrored" in result.prediction.reason
     assert all(segment.needs_review for segment in result.prediction.segments)
+
+
+def test_a_brief_start_with_the_wrong_foot_is_listed():
+    pose, wrong = performed("foot-tap", 2, 12, length_s=8), performed("foot-tap", 2, 3, "right", length_s=8)
+    pose.image_xy[pose.time_s < 3] = wrong.image_xy[pose.time_s < 3]
+    assert observed(scored("foot-tap-left", pose)) == ["other_side"] * 3 + ["tap"] * 8
 
 
 def test_plain_taps_are_not_heel_and_toe():

@@ -21,6 +21,7 @@ OTHER_SIDE, CUT_SHORT = "other_side", "cut_short"
 NOT_COUNTED = {OTHER_SIDE: "On the other side", NO_RESPONSE: "No repetition"}
 
 _PLAINLY_REPEATED = 8
+_FALSE_START = 3
 
 
 class RapidForm(Form, frozen=True, kw_only=True):
@@ -97,6 +98,8 @@ class Rapid(Task):
         side = SIDES.index(self.form.side)
         trace, other = traces[side], traces[1 - side]
         strokes, wrong = repetitions_of([trace, other])
+        if strokes:  # A false start is brief.
+            wrong = repetitions_of([trace, replace(other, shortest_run=_FALSE_START)])[1]
         # Once the named limb has begun, the other may do as it likes.
         before = [at for at in wrong if not strokes or at.contact_s < strokes[0].top_s]
         until_s = strokes[0].contact_s + self.form.duration_s if strokes else pose.duration_s

@@ -96,9 +96,13 @@ def with_odd_beats(segments: Sequence[Segment]) -> list[Segment]:
     """For the rater: two that may be one, and one with just the time for another, which it takes in."""
     result, apart_s = list(segments), np.diff([at.observation.start_s for at in segments]).tolist()
     for n, interval_s in enumerate(apart_s):
-        beats = interval_s / median(apart_s[max(n - 3, 0) : n + 4])
+        usual_s = median(apart_s[max(n - 3, 0) : n + 4])
+        beats = interval_s / usual_s
         clear = all((at.confidence or 0) >= _CLEAR for at in segments[n : n + 2])
-        if (_SKIPPED[0] if clear else _SKIPPED_UNCLEAR) < beats < _SKIPPED[1]:
+        # A child who hesitates waits in contact. A limb that stays up for beats may have been lost.
+        to_top = (segments[n].observation.end_s - segments[n].observation.start_s) / usual_s
+        stays_up = to_top < _SKIPPED_UNCLEAR < beats - to_top
+        if stays_up or (_SKIPPED[0] if clear else _SKIPPED_UNCLEAR) < beats < _SKIPPED[1]:
             longer = replace(result[n].observation, end_s=result[n + 1].observation.start_s)
             result[n] = _doubted(
                 replace(result[n], observation=longer), "There was time for another before the next."

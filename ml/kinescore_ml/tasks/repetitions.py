@@ -24,6 +24,7 @@ _FAINT, _GOOD, _GOOD_ALONE, _HUGE = 0.3, 0.45, 0.65, 2.5
 _ON_THE_BEAT = 1.35
 _IN_DOUBT, _DOUBTFUL = 3, 0.3
 """The most strokes that the beat alone adds to either end of a run, and their margin."""
+_STRAGGLING = 0.2
 _SETTLING_S = 0.2
 """In a recording's first frames, a network is still finding the limb."""
 _LAST_FEW = 10
@@ -70,9 +71,23 @@ def _repeated(strokes: Sequence[Stroke], trace: Trace) -> list[Stroke]:
     # Taps shrink as a child tires, so the last ones are held against their neighbours only.
     last = _first_good(clean[::-1], usual_s, _large(clean[-_LAST_FEW:]))
     start, stop = strokes.index(first), strokes.index(last) + 1
-    run = strokes[start:stop]
+    run = _with_stragglers_in_doubt(strokes[start:stop])
     before = _carrying_on(run[:_LAST_FEW][::-1], strokes[:start][::-1], trace)
     return [*before[::-1], *run, *_carrying_on(run[-_LAST_FEW:], strokes[stop:], trace)]
+
+
+def _bursts(strokes: Sequence[Stroke]) -> list[Sequence[Stroke]]:
+    breaks = [n + 1 for n, interval_s in enumerate(intervals_s(strokes)) if interval_s > PAUSE_S]
+    return [strokes[start:stop] for start, stop in pairwise([0, *breaks, len(strokes)])]
+
+
+def _with_stragglers_in_doubt(strokes: Sequence[Stroke]) -> list[Stroke]:
+    """A few on their own, a pause away from many, may be fidgeting or a network's flicker."""
+    return [
+        at._replace(margin=min(at.margin, _DOUBTFUL)) if len(burst) < _STRAGGLING * len(strokes) else at
+        for burst in _bursts(strokes)
+        for at in burst
+    ]
 
 
 def _carrying_on(run: Sequence[Stroke], beyond: Sequence[Stroke], trace: Trace) -> list[Stroke]:
@@ -92,12 +107,11 @@ def _carrying_on(run: Sequence[Stroke], beyond: Sequence[Stroke], trace: Trace) 
 
 def _in_runs(strokes: Sequence[Stroke], trace: Trace) -> list[Stroke]:
     """Those of the runs, less any that are astray."""
-    breaks = [n + 1 for n, interval_s in enumerate(intervals_s(strokes)) if interval_s > PAUSE_S]
     found = []
-    for start, stop in pairwise([0, *breaks, len(strokes)]):
-        if _has_a_steady_part(strokes[start:stop], trace):
-            clean = [n for n in range(start, stop) if not trace.astray[strokes[n].frame]]
-            found += [strokes[n] for n in clean if len(clean) > _MOSTLY * (clean[-1] - clean[0] + 1)]
+    for burst in _bursts(strokes):
+        if _has_a_steady_part(burst, trace):
+            clean = [n for n, at in enumerate(burst) if not trace.astray[at.frame]]
+            found += [burst[n] for n in clean if len(clean) > _MOSTLY * (clean[-1] - clean[0] + 1)]
     return found if found and _large(found) >= trace.least else []
 
 
