@@ -25,11 +25,11 @@ def code_of(*patterns: str) -> bytes:
 
 def pose_of(identity: bytes, video: Callable[[Path], Path], task: Task, cues: Sequence[Cue]) -> PoseSequence:
     """`video` is given a path to write to, should it have to make the video, and says where the video is."""
+    KEPT.mkdir(parents=True, exist_ok=True)
     stem = KEPT / hashlib.sha256(identity).hexdigest()[:20]
     scene_file = stem.with_suffix(f".scene-{VERSION}.npz")
     if not scene_file.exists():
-        KEPT.mkdir(parents=True, exist_ok=True)
-        _keep(scene_file, survey(video(stem.with_suffix(".mp4"))).save)
+        keep(scene_file, survey(video(stem.with_suffix(".mp4"))).save)
     with scene_file.open("rb") as file:
         scene = Scene.load(file)
     if not task.closer_look:
@@ -37,11 +37,13 @@ def pose_of(identity: bytes, video: Callable[[Path], Path], task: Task, cues: Se
     look = hashlib.sha256(code_of(f"{task.closer_look}/*.py") + bytes([VERSION])).hexdigest()[:8]
     pose_file = stem.with_suffix(f".{task.closer_look}-{look}.npz")
     if not pose_file.exists():
-        _keep(pose_file, pose_for_task(video(stem.with_suffix(".mp4")), scene, task, cues).pose.save)
+        keep(pose_file, pose_for_task(video(stem.with_suffix(".mp4")), scene, task, cues).pose.save)
     return PoseSequence.load(pose_file)
 
 
-def _keep(path: Path, save: Callable[[IO[bytes]], None]) -> None:
+def keep(path: Path, save: Callable[[IO[bytes]], None]) -> None:
+    """Another process sees the whole file, or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(f".{os.getpid()}")
     with unfinished.open("wb") as file:
         save(file)

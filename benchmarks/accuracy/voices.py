@@ -14,6 +14,8 @@ from typing import NamedTuple
 import av
 import numpy as np
 
+from benchmarks.accuracy.poses import keep
+
 RATE_HZ = 22_050
 VOICES = {
     "ljspeech": "en/en_US/ljspeech/medium/en_US-ljspeech-medium",
@@ -45,8 +47,7 @@ def said(text: str, voice: str, take: int = 0) -> Speech:
     """Takes differ in pace and intonation."""
     file = _CACHE / f"{voice}-{take}-{hashlib.sha256(text.encode()).hexdigest()[:16]}.npz"
     if not file.exists():
-        _CACHE.mkdir(parents=True, exist_ok=True)
-        np.savez(file, **_synthesised(text, voice, take)._asdict())
+        keep(file, lambda opened: np.savez(opened, **_synthesised(text, voice, take)._asdict()))
     with np.load(file) as stored:
         return Speech(stored["samples"], float(stored["word_s"]))
 

@@ -117,7 +117,7 @@ def test_a_refused_video_does_not_stop_a_batch(tmp_path, lift):
         ("score {lift} --task htks-1 --cues {cues}", "“knees” is an unknown cue"),
         ("score {lift} --task htks-2 --cues {tmp}/missing.csv", "No such file"),
         ("score {lift} --task htks-2 --cues {lift}", "not text"),
-        ("score {cues} --task htks-2", "not a video"),
+        ("score {cues} --task htks-2", "holds no skeleton"),
         ("score {lift} --task htks-2 --person 2", "no person 2"),
         ("score {lift} --task htks-2 --height-cm 1.2", "between 60 and 230 cm"),
         ("pose {lift} --out {tmp}/missing/pose.npz", "Can't make"),

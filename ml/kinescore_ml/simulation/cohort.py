@@ -13,6 +13,8 @@ from kinescore_ml.tasks import Cue, Task
 
 _AGES_YEARS = (7.5, 4.3, 5.1, 5.9, 6.6, 8.4, 9.7)
 _SHORT = ("htks-1", "htks-2", "htks-3", "one-foot-left", "tandem-gait")
+_SEED = 16
+"""With it, the first child makes a try at every task."""
 _NOISE = 0.4
 
 
@@ -33,7 +35,7 @@ class Member:
         stopped: set[str] = set()
         for position, task in enumerate(self.visits[visit]):
             if task.domain not in stopped:
-                simulation = simulate(task, 1000 * self.number + 100 * visit + position, self.child)
+                simulation = simulate(task, _SEED + 1000 * self.number + 100 * visit + position, self.child)
                 pose = simulation.pose(_NOISE)
                 compact = pose.on_frames(pose.time_s, pose.duration_s, lambda rows: rows.astype(np.float32))
                 yield Performance(task.name, simulation.cues, compact)
