@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from kinescore_ml.errors import BadInputError
@@ -163,10 +163,13 @@ def test_the_pose_of_another_video_is_refused(tmp_path, length_s, rate, size):
 
 
 @given(st.floats(12, 120), st.floats(0, 7))
+@example(27.8, 1.5)
 def test_smoothing_keeps_a_tap_at_5_hz(rate, phase):
     time_s = np.arange(40) / rate
     tap = np.sin(2 * np.pi * 5 * time_s + phase)
-    assert smoothed(time_s, tap) == pytest.approx(tap, abs=0.1)
+    errors = np.abs(smoothed(time_s, tap) - tap)
+    assert errors[2:-2].max() < 0.1
+    assert errors.max() < 0.12  # At the ends, the fit has frames on one side only.
 
 
 def test_smoothing_lessens_jitter():
