@@ -15,8 +15,8 @@ from benchmarks.accuracy.trials import Trial
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.tasks import get_task
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.htks_paper import PARTS, classify
-from kinescore_ml.tasks.reaches import Reaches
+from kinescore_ml.tasks.movements.reaches import Reaches
+from kinescore_ml.tasks.scorers.htks_paper import PARTS, classify
 from kinescore_ml.types import Ints
 
 NOTHING = len(PARTS)

@@ -1,44 +1,49 @@
-"""Poses from video, kept under `build/` for as long as neither the video nor the code that reads it changes."""
+"""Poses from video, kept under `build/` until the video or the code that reads it changes."""
 
 import hashlib
 import os
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
 import kinescore_ml
 from kinescore_ml.pose import PoseSequence
-from kinescore_ml.pose.estimate import VERSION, survey
+from kinescore_ml.pose.estimate import survey
 from kinescore_ml.pose.scene import Scene
-from kinescore_ml.scoring import pose_for_task
+from kinescore_ml.scoring import choose, pose_for_task
 from kinescore_ml.tasks import Cue, Task
 
 KEPT = Path(__file__).parents[2] / "build" / "accuracy"
 
 
 @cache
-def code_of(*patterns: str) -> bytes:
+def _code_in(*packages: str) -> str:
     library = Path(kinescore_ml.__file__).parent
-    return b"".join(path.read_bytes() for pattern in patterns for path in sorted(library.glob(pattern)))
+    files = [path for package in packages for path in sorted((library / package).rglob("*.py"))]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:8]
+
+
+def scene_of(stem: Path, video: Callable[[], Path]) -> Scene:
+    if not (kept := stem.with_suffix(f".scene-{_code_in('pose')}.npz")).exists():
+        keep(kept, survey(video()).save)
+    with kept.open("rb") as file:
+        return Scene.load(file)
 
 
 def pose_of(identity: bytes, video: Callable[[Path], Path], task: Task, cues: Sequence[Cue]) -> PoseSequence:
     """`video` is given a path to write to, should it have to make the video, and says where the video is."""
     KEPT.mkdir(parents=True, exist_ok=True)
     stem = KEPT / hashlib.sha256(identity).hexdigest()[:20]
-    scene_file = stem.with_suffix(f".scene-{VERSION}.npz")
-    if not scene_file.exists():
-        keep(scene_file, survey(video(stem.with_suffix(".mp4"))).save)
-    with scene_file.open("rb") as file:
-        scene = Scene.load(file)
+    found = partial(video, stem.with_suffix(".mp4"))
+    scene = scene_of(stem, found)
     if not task.closer_look:
-        return pose_for_task(stem, scene, task, cues).pose
-    look = hashlib.sha256(code_of(f"{task.closer_look}/*.py") + bytes([VERSION])).hexdigest()[:8]
-    pose_file = stem.with_suffix(f".{task.closer_look}-{look}.npz")
-    if not pose_file.exists():
-        keep(pose_file, pose_for_task(video(stem.with_suffix(".mp4")), scene, task, cues).pose.save)
-    return PoseSequence.load(pose_file)
+        return choose(scene, task, cues).pose
+    if not (
+        kept := stem.with_suffix(f".{task.closer_look}-{_code_in('pose', task.closer_look)}.npz")
+    ).exists():
+        keep(kept, pose_for_task(found(), scene, task, cues).pose.save)
+    return PoseSequence.load(kept)
 
 
 def keep(path: Path, save: Callable[[IO[bytes]], None]) -> None:

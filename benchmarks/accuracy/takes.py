@@ -12,13 +12,11 @@ import numpy as np
 
 from benchmarks.accuracy.checks import Check, Data, near, same
 from benchmarks.accuracy.heard import OTHER_VOICES, Sitting
-from benchmarks.accuracy.poses import KEPT, pose_of
+from benchmarks.accuracy.poses import KEPT, pose_of, scene_of
 from benchmarks.accuracy.trials import TOLERANCES
 from benchmarks.accuracy.voices import CLICKS, click, filmed, in_room, mixed, said
 from kinescore_ml.pose import PoseSequence
-from kinescore_ml.pose.estimate import VERSION, survey
 from kinescore_ml.pose.following import follow_child
-from kinescore_ml.pose.scene import Scene
 from kinescore_ml.predicting import predict
 from kinescore_ml.scoring import Result
 from kinescore_ml.simulation import simulate_take
@@ -111,13 +109,7 @@ class Session:
 
     def pose(self) -> PoseSequence:
         """Of the body alone, as it is before anybody knows the tasks."""
-        kept = self.video.with_suffix(f".scene-{VERSION}.npz")
-        if not kept.exists():
-            scene = survey(self.video)
-            with kept.open("wb") as file:
-                scene.save(file)
-        with kept.open("rb") as file:
-            return follow_child(Scene.load(file)).pose
+        return follow_child(scene_of(self.video, lambda: self.video)).pose
 
     def scores(self, part: Part) -> dict[str, float | None]:
         """Of the part as a recording of its own."""

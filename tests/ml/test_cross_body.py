@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kinescore_ml.errors import BadInputError
-from kinescore_ml.pose.skeleton import JOINTS, OPPOSITE, pair
+from kinescore_ml.pose.skeleton import JOINTS, OPPOSITE, SIDES, pair
 from kinescore_ml.simulation import Child, simulate
-from kinescore_ml.simulation.motion import SIDES, Motion
+from kinescore_ml.simulation.motion import Motion
 from kinescore_ml.simulation.stooping import stoop
 from kinescore_ml.tasks import Cue, Observation, form_text, get_task, with_form
 from kinescore_ml.tasks.figure import Figure

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kinescore_ml.pose.skeleton import pair
+from kinescore_ml.pose.skeleton import SIDES, pair
 from kinescore_ml.simulation import Child, Filming, simulate
-from kinescore_ml.simulation.motion import SIDES, Motion
+from kinescore_ml.simulation.motion import Motion
 from kinescore_ml.tasks import Observation, form_text, get_task, with_form
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.smoothness import sparc
+from kinescore_ml.tasks.movements.smoothness import sparc
 from tests.ml.puppet import hide
 from tests.ml.stepping import assert_well_formed, column, filmed, filmings, kept, mirrored, report, spoilt
 

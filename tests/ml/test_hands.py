@@ -167,9 +167,7 @@ def test_the_pose_of_another_video_is_refused(tmp_path, length_s, rate, size):
 def test_smoothing_keeps_a_tap_at_5_hz(rate, phase):
     time_s = np.arange(40) / rate
     tap = np.sin(2 * np.pi * 5 * time_s + phase)
-    errors = np.abs(smoothed(time_s, tap) - tap)
-    assert errors[2:-2].max() < 0.1
-    assert errors.max() < 0.12  # At the ends, the fit has frames on one side only.
+    assert smoothed(time_s, tap) == pytest.approx(tap, abs=0.1)
 
 
 def test_smoothing_lessens_jitter():

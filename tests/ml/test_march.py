@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kinescore_ml.errors import BadInputError
-from kinescore_ml.pose.skeleton import pair
+from kinescore_ml.pose.skeleton import SIDES, pair
 from kinescore_ml.simulation import Child, Filming, simulate
-from kinescore_ml.simulation.motion import OTHER, SIDES, Motion
+from kinescore_ml.simulation.motion import OTHER, Motion
 from kinescore_ml.tasks import Cue, Observation, form_text, get_task, with_form
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.rhythm import meeting
+from kinescore_ml.tasks.scorers.rhythm import meeting
 from tests.ml.puppet import hide
 from tests.ml.stepping import (
     FRONT,

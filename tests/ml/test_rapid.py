@@ -18,10 +18,10 @@ from kinescore_ml.simulation.motion import Motion
 from kinescore_ml.simulation.simulating import film
 from kinescore_ml.tasks import Observation, Segment, get_task
 from kinescore_ml.tasks.figure import Figure
-from kinescore_ml.tasks.rapid_doubts import with_odd_beats, with_open_end
+from kinescore_ml.tasks.movements.repetitions import repetitions_of
+from kinescore_ml.tasks.movements.strokes import Trace, extremes
 from kinescore_ml.tasks.registry import form_text, with_form
-from kinescore_ml.tasks.repetitions import repetitions_of
-from kinescore_ml.tasks.strokes import Trace, extremes
+from kinescore_ml.tasks.scorers.rapid_doubts import with_odd_beats, with_open_end
 from tests.ml.puppet import hide
 
 MOVEMENTS = ("foot-tap", "heel-toe-tap", "hand-pat", "finger-tap", "finger-opposition")

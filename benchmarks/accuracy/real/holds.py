@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from benchmarks.accuracy.checks import Check, Data, near, share
 from kinescore_ml.motion.packs import Pack
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.tasks import get_task
 
-SIDES = ("left", "right")
 ARMS = "arms-outstretched"
 
 

@@ -20,7 +20,8 @@ _FRAMES_AT_ONCE = 1024
 def smoothed(time_s: Floats, joints: Floats) -> Floats:
     result = joints.copy()
     if len(time_s) > 1:
-        dense = np.flatnonzero(np.gradient(time_s) < _MAX_STEP_TO_SMOOTH_S)
+        # Near the ends, a fit would have frames on one side only.
+        dense = 2 + np.flatnonzero(np.gradient(time_s)[2:-2] < _MAX_STEP_TO_SMOOTH_S)
         for start in range(0, len(dense), _FRAMES_AT_ONCE):
             rows = dense[start : start + _FRAMES_AT_ONCE]
             result[rows] = smooth_at(time_s, joints, time_s[rows])

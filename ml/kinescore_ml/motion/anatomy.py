@@ -4,8 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from kinescore_ml.motion.names import SIDES
-from kinescore_ml.pose.skeleton import ANKLE_TO_SHOULDER
+from kinescore_ml.pose.skeleton import ANKLE_TO_SHOULDER, SIDES
 from kinescore_ml.types import Floats
 
 Points: TypeAlias = dict[str, Floats]

@@ -10,9 +10,10 @@ from kinescore_ml.errors import BadInputError
 from kinescore_ml.motion import anatomy, room
 from kinescore_ml.motion.anatomy import Points
 from kinescore_ml.motion.limits import clock_from_zero
-from kinescore_ml.motion.names import SIDES, find_parts
+from kinescore_ml.motion.names import find_parts
 from kinescore_ml.pose import JOINTS, PoseSequence
 from kinescore_ml.pose.projection import PICTURE, seen_from
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.types import Floats
 
 DERIVED = 0.25

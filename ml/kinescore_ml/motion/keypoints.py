@@ -6,8 +6,7 @@ from kinescore_ml.errors import BadInputError
 from kinescore_ml.motion.anatomy import KNUCKLES, length, unit, usual
 from kinescore_ml.motion.conversion import DERIVED
 from kinescore_ml.motion.limits import MissingOptionError
-from kinescore_ml.motion.names import SIDES
-from kinescore_ml.pose.skeleton import INDEX, JOINTS, both, pair
+from kinescore_ml.pose.skeleton import INDEX, JOINTS, SIDES, both, pair
 from kinescore_ml.types import Floats
 
 _ARMS = tuple(f"{side}_{part}" for side in SIDES[::-1] for part in ("shoulder", "elbow", "wrist"))

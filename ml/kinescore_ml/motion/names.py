@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.types import Floats
-
-SIDES = ("left", "right")
 
 # For each part, the ways to find it, best first. `a+b` is the middle of two points. The side is written
 # before or after a name, or at its `_`. `~` marks a rig's bone, which is named for the segment that starts

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kinescore_ml.motion.anatomy import Points, dot, leftwards, length, middle, unit, usual
-from kinescore_ml.motion.names import SIDES
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.pose.track import NETWORK_HEIGHT_M
 from kinescore_ml.types import Floats
 

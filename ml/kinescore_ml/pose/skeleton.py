@@ -1,8 +1,10 @@
 """The joints of a pose, and how they connect. Left and right are the person's own."""
 
+SIDES = ("left", "right")
+
 
 def both(*parts: str) -> tuple[str, ...]:
-    return tuple(f"{side}_{part}" for part in parts for side in ("left", "right"))
+    return tuple(f"{side}_{part}" for part in parts for side in SIDES)
 
 
 JOINTS = (
@@ -46,7 +48,7 @@ BONES = (
     ("left_hip", "right_hip"),
     *(
         (f"{side}_{chain[link]}", f"{side}_{chain[link + 1]}")
-        for side in ("left", "right")
+        for side in SIDES
         for chain in _CHAINS
         for link in range(len(chain) - 1)
     ),

@@ -7,9 +7,10 @@ import numpy as np
 
 from kinescore_ml.pose import JOINTS
 from kinescore_ml.pose.sequence import FINGERS, HAND_JOINTS, HAND_PARTS
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.simulation.child import Child, Colour
 from kinescore_ml.simulation.geometry import square_to, turned, unit
-from kinescore_ml.simulation.motion import OUT, SIDES
+from kinescore_ml.simulation.motion import OUT
 from kinescore_ml.simulation.torso import FACE, SOLE
 from kinescore_ml.types import Floats
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.simulation.child import Child, Colour
 from kinescore_ml.simulation.timeline import Channel
 
-SIDES = ("left", "right")
 OTHER = {"left": "right", "right": "left"}
 OUT = {"left": 1, "right": -1}
 """The sign of X on each side."""

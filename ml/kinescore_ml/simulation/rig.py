@@ -6,9 +6,10 @@ import numpy as np
 
 from kinescore_ml.pose import JOINTS
 from kinescore_ml.pose.sequence import HAND_JOINTS, HAND_PARTS
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.simulation.fingers import hand_joints
 from kinescore_ml.simulation.geometry import X, Y, Z, length, rotation, square_to, turned, two_bones, unit
-from kinescore_ml.simulation.motion import SIDES, Motion
+from kinescore_ml.simulation.motion import Motion
 from kinescore_ml.simulation.places import Goal, place
 from kinescore_ml.simulation.timeline import ease
 from kinescore_ml.simulation.torso import Torso

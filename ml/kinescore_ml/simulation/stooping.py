@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.simulation.geometry import length
-from kinescore_ml.simulation.motion import SIDES, Motion
+from kinescore_ml.simulation.motion import Motion
 from kinescore_ml.simulation.places import place
 from kinescore_ml.simulation.torso import Torso
 

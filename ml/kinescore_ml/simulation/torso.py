@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.simulation.child import Body
 from kinescore_ml.simulation.geometry import X, Y, Z, rotation, turned, two_bones
-from kinescore_ml.simulation.motion import OUT, SIDES, Foot, Motion
+from kinescore_ml.simulation.motion import OUT, Foot, Motion
 from kinescore_ml.types import Floats
 
 SOLE = 0.13

@@ -19,10 +19,10 @@ from kinescore_ml.takes.events import (
     size_fit,
 )
 from kinescore_ml.tasks import Observation, Task
-from kinescore_ml.tasks.holds import HoldForm
 from kinescore_ml.tasks.observations import NO_RESPONSE
-from kinescore_ml.tasks.rapid import OTHER_SIDE, RapidForm
-from kinescore_ml.tasks.rhythm import GoNoGoTask
+from kinescore_ml.tasks.scorers.holds import HoldForm
+from kinescore_ml.tasks.scorers.rapid import OTHER_SIDE, RapidForm
+from kinescore_ml.tasks.scorers.rhythm import GoNoGoTask
 
 _REST_S = 4.0
 """Within a task that has no pace, the child rests no longer."""

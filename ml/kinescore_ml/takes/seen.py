@@ -11,12 +11,12 @@ from kinescore_ml.takes.candidate import PLAUSIBLE, Candidate, piece
 from kinescore_ml.takes.fitting import fitted
 from kinescore_ml.tasks import Observation, Task
 from kinescore_ml.tasks.figure import Figure, nothing_to_score
-from kinescore_ml.tasks.holds import HoldForm
 from kinescore_ml.tasks.likeness import resemblances
+from kinescore_ml.tasks.movements.stepping import forwards
 from kinescore_ml.tasks.observations import NO_RESPONSE
-from kinescore_ml.tasks.rapid import OTHER_SIDE
+from kinescore_ml.tasks.scorers.holds import HoldForm
+from kinescore_ml.tasks.scorers.rapid import OTHER_SIDE
 from kinescore_ml.tasks.signals import runs
-from kinescore_ml.tasks.stepping import forwards
 from kinescore_ml.types import Mask
 
 _HOP_S, _WINDOW_S = 10.0, 15.0

@@ -10,7 +10,7 @@ from kinescore_ml.speech.mentions import Transcript, letters_in
 from kinescore_ml.speech.practice import BEGINNING, LONG_TALK, PRACTISING
 from kinescore_ml.takes.candidate import Candidate
 from kinescore_ml.tasks import Task
-from kinescore_ml.tasks.rapid import RapidForm
+from kinescore_ml.tasks.scorers.rapid import RapidForm
 
 _REHEARSING = (*PRACTISING, "watch me")
 _IN_EARNEST = (*BEGINNING, "your turn")

@@ -7,11 +7,11 @@ import unicodedata
 from collections.abc import Sequence
 
 from kinescore_ml.errors import BadInputError
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.tasks.base import BEAT, Task
 from kinescore_ml.tasks.form import MAX_CUES
 from kinescore_ml.tasks.observations import Cue
 from kinescore_ml.tasks.registry import all_tasks
-from kinescore_ml.tasks.stances import SIDES
 from kinescore_ml.text import decoded
 
 MAX_BYTES = 1_000_000

@@ -55,7 +55,7 @@ def with_form(name: str, text: str) -> Task:
 
 
 def _set_up(name: str, fields: Mapping[str, Any]) -> Task:
-    scorer: type[Task] = import_module(f"kinescore_ml.tasks.{fields['scorer']}").SCORER
+    scorer: type[Task] = import_module(f"kinescore_ml.tasks.scorers.{fields['scorer']}").SCORER
     try:
         task = scorer(name, msgspec.convert(fields, get_type_hints(scorer)["form"]))
     except msgspec.ValidationError as error:

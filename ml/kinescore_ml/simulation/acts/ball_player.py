@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.simulation.child import Child, one_of
-from kinescore_ml.simulation.motion import OTHER, OUT, SIDES, Ball, Motion
+from kinescore_ml.simulation.motion import OTHER, OUT, Ball, Motion
 from kinescore_ml.simulation.stooping import stoop
 from kinescore_ml.simulation.timeline import wander
 from kinescore_ml.types import Floats

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.simulation.act import Act
 from kinescore_ml.simulation.child import Child
-from kinescore_ml.simulation.motion import OTHER, SIDES, Motion
+from kinescore_ml.simulation.motion import OTHER, Motion
 from kinescore_ml.simulation.stooping import stoop
 from kinescore_ml.tasks import Cue, Observation, Task
 

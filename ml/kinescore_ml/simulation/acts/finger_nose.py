@@ -13,7 +13,7 @@ from kinescore_ml.tasks import Observation
 from kinescore_ml.types import Floats
 
 if TYPE_CHECKING:
-    from kinescore_ml.tasks.finger_nose import FingerNose
+    from kinescore_ml.tasks.scorers.finger_nose import FingerNose
 
 _MISSES = ((0.05, -0.012, -0.022), (0.01, -0.058, -0.014), (0.012, 0.058, -0.016), (0.055, -0.045, 0.03))
 """From the nose, in heights, for the left hand: the cheek, the chin, the forehead, and short of the face."""

@@ -12,7 +12,7 @@ from kinescore_ml.simulation.child import Child
 from kinescore_ml.simulation.motion import Motion
 
 if TYPE_CHECKING:
-    from kinescore_ml.tasks.finger_opposition import FingerOpposition
+    from kinescore_ml.tasks.scorers.finger_opposition import FingerOpposition
 
 
 def perform(task: "FingerOpposition", child: Child, rng: np.random.Generator) -> Act:

@@ -11,7 +11,7 @@ from kinescore_ml.simulation.motion import Motion
 from kinescore_ml.simulation.timeline import wander
 
 if TYPE_CHECKING:
-    from kinescore_ml.tasks.rapid import Rapid
+    from kinescore_ml.tasks.scorers.rapid import Rapid
 
 
 def perform(task: "Rapid", child: Child, rng: np.random.Generator) -> Act:

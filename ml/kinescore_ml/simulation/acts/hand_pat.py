@@ -10,7 +10,7 @@ from kinescore_ml.simulation.child import Child
 from kinescore_ml.simulation.motion import Motion
 
 if TYPE_CHECKING:
-    from kinescore_ml.tasks.rapid import Rapid
+    from kinescore_ml.tasks.scorers.rapid import Rapid
 
 
 def perform(task: "Rapid", child: Child, rng: np.random.Generator) -> Act:

@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.simulation.act import Act
 from kinescore_ml.simulation.child import Child
-from kinescore_ml.simulation.motion import OTHER, SIDES, Motion
+from kinescore_ml.simulation.motion import OTHER, Motion
 from kinescore_ml.simulation.timeline import wander
 from kinescore_ml.tasks import Observation
 from kinescore_ml.tasks.base import items_of
 from kinescore_ml.types import Floats
 
 if TYPE_CHECKING:
-    from kinescore_ml.tasks.march import March
+    from kinescore_ml.tasks.scorers.march import March
 
 _LEGS = {
     "low": ((0, 0.04, 0), (0.01, 0.08, 0.03), -10),

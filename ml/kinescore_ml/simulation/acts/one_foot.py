@@ -12,7 +12,7 @@ from kinescore_ml.tasks import Observation
 from kinescore_ml.types import Floats
 
 if TYPE_CHECKING:
-    from kinescore_ml.tasks.one_foot import OneFoot
+    from kinescore_ml.tasks.scorers.one_foot import OneFoot
 
 _STYLES = {
     "low": ((0.01, 0.035, -0.03), (0.03, 0.07, 0.06), -10),

@@ -10,7 +10,7 @@ from kinescore_ml.simulation.child import Child
 from kinescore_ml.simulation.motion import OTHER
 from kinescore_ml.simulation.timeline import Curve
 from kinescore_ml.tasks import Observation
-from kinescore_ml.tasks.rapid import RapidForm
+from kinescore_ml.tasks.scorers.rapid import RapidForm
 from kinescore_ml.types import Floats
 
 _RATES_HZ = (1.5, 5.0)

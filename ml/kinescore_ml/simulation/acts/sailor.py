@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.simulation.act import Act
 from kinescore_ml.simulation.child import Child
-from kinescore_ml.simulation.motion import OTHER, OUT, SIDES, Motion
+from kinescore_ml.simulation.motion import OTHER, OUT, Motion
 from kinescore_ml.tasks.base import items_of
 
 if TYPE_CHECKING:
-    from kinescore_ml.tasks.sailor import Sailor
+    from kinescore_ml.tasks.scorers.sailor import Sailor
 
 _MOVES = {"out_and_back": 2, "step_and_close": 2, "close_and_return": 4}
 """How many times a foot moves in each style."""

@@ -11,7 +11,7 @@ from kinescore_ml.simulation.motion import OTHER, OUT
 from kinescore_ml.simulation.timeline import wander
 
 if TYPE_CHECKING:
-    from kinescore_ml.tasks.tandem import Tandem
+    from kinescore_ml.tasks.scorers.tandem import Tandem
 
 _PLAINLY = 0.15
 """In foot lengths: how far from the rule's edge a gap must be for a rater to be sure of it."""

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.simulation.act import Act
 from kinescore_ml.simulation.child import Child
-from kinescore_ml.simulation.motion import OTHER, OUT, SIDES, Motion
+from kinescore_ml.simulation.motion import OTHER, OUT, Motion
 from kinescore_ml.simulation.timeline import wander
 from kinescore_ml.tasks import Observation
 from kinescore_ml.types import Floats
