@@ -90,6 +90,18 @@ def test_a_zero_and_each_reason_for_no_score_stay_apart(submit, mark, battery, s
     assert all(word in page for word in ("Refused", "Not given", "Unscorable", "Being scored", "Early"))
 
 
+def test_the_battery_the_recording_and_the_export_give_one_reason_for_no_band(submit, battery, read, study):
+    walk = finish(submit("natural-walk"), [(None, "step"), (None, "unrated")])
+    seven_steps = finish(submit("tandem-gait"), [(None, "valid")] * 7 + [(None, "none")])
+    for recording, why in ((walk, "not_rated"), (seven_steps, "other_length")):
+        task = recording.task.name
+        assert (battery()[task]["bands"][0]["missing"], read(recording)["bands_missing"]) == (
+            why,
+            {"band": why},
+        )
+        assert exported(study, "missing", task=task, measure="band") == [(why,)]
+
+
 def test_a_mark_sets_earlier_recordings_aside_but_not_a_later_one(htks, mark, battery):
     htks(1, right=0)
     mark("htks-1", "refused")
@@ -114,6 +126,7 @@ def test_without_consent_there_is_no_battery(htks, mark, lead, session):
     permit(session.participant, given=False)
     assert lead.get(reverse("api-battery", args=[session.pk])).status_code == 403
     assert mark("htks-2", "refused").status_code == 403
+    assert lead.get(reverse("mark-task", args=[session.pk, "htks-1"])).status_code == 403
     assert "HTKS total" not in lead.get(session.get_absolute_url()).text
 
 

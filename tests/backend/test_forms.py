@@ -185,6 +185,17 @@ def test_scoring_again_keeps_ratings_and_gives_them_the_new_forms_points(
     ]
 
 
+def test_scoring_again_warns_if_rated_cues_will_be_heard_otherwise(scored, load, lead, url, people):
+    rate_segment(segment=scored.prediction.segments.first(), observed="toes", by=people["rater"])
+    scored.cue_source = "sound"
+    scored.save()
+    load(OURS)
+    assert "1 rating may stop counting" in lead.get(url("score-again")).text
+    load(scored.form.text.replace(f'name = "{scored.form.name}"', 'name = "renamed"'))
+    page = lead.get(url("score-again")).text
+    assert ("renamed@" in page, "stop counting" in page) == (True, False)
+
+
 def test_scoring_again_leaves_recordings_with_unknown_cues_or_without_consent(scored, load, lead, url):
     def outcome():
         return lead.post(url("api-score-again"), {"form": "ours@1"}, "application/json").json()

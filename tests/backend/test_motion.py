@@ -1,5 +1,6 @@
 """Motion files, from the upload to the export."""
 
+import io
 import shutil
 
 import pytest
@@ -9,6 +10,7 @@ from django.urls import reverse
 from kinescore.assessments.models import Recording
 from kinescore.privacy.services import remove_recording
 from kinescore_ml.scoring import score_file
+from kinescore_ml.simulation import simulate
 from kinescore_ml.tasks import get_task
 from tests.backend.support import chunks_of, read_csv, run_jobs, stored_files
 from tests.ml.test_motion_files import as_csv
@@ -40,6 +42,15 @@ def test_a_real_file_is_scored_as_the_library_scores_it(name, shared_data, post,
     assert recording["scores"] == pytest.approx(expected.scores, abs=0.01)
     rows = read_csv(b"".join(chunks_of(lead.get(reverse("scores-csv", args=[study.pk])))))
     assert {row["status"] for row in rows if row["kind"] == "recording"} == {recording["status"]}
+
+
+def test_our_own_pose_file_gives_the_scores_that_were_simulated(post, read):
+    simulation = simulate(get_task("htks-1"), 1)
+    simulation.pose().save(file := io.BytesIO())
+    cues = "\n".join(f"{time_s},{cue}" for time_s, cue in simulation.cues)
+    post("Ada.npz", file.getvalue(), task="htks-1", cues=cues)
+    run_jobs()
+    assert read(Recording.objects.get())["scores"]["total"] == simulation.measures["total"]
 
 
 def test_what_is_for_a_video_is_neither_offered_nor_done(post, read, put, lead, clip):

@@ -45,6 +45,19 @@ def test_the_newest_rating_counts_and_the_older_stays(scored, rate, people):
     assert history == [("none", people["rater"]), ("head", people["rater"])]
 
 
+def test_a_walks_band_is_given_to_the_whole_and_never_in_place_of_a_step(submit, rate):
+    walk = finish(submit("natural-walk"), [(None, "step"), (None, "step"), (None, "unrated")])
+    assert (list(rate(walk, 0, "full")), list(rate(walk, 2, "step"))) == (["observed"], ["observed"])
+    answer = rate(walk, 2, "full")
+    assert (answer["scores"]["steps"], answer["scores"]["band"]) == (2, 2)
+    assert [(at["whole"], at["responses"]) for at in answer["segments"][1:]] == [
+        (False, ["step", "none"]),
+        (True, ["unrated", "early", "middle", "full"]),
+    ]
+    stepless = finish(submit("natural-walk"), [(None, "none")])
+    assert rate(stepless, 0, "early")["scores"]["band"] == 0
+
+
 def test_a_score_is_provisional_until_every_segment_is_rated(scored, rate):
     assert [rate(scored, index, "head")["provisional"] for index in range(3)] == [True, True, False]
 

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from kinescore.assessments.models import Recording, Session, Take
+from kinescore.battery.overview import overview_of
 from kinescore.inference import takes as take_jobs
 from kinescore.inference.models import Job
 from kinescore.inference.queue import requeue
@@ -123,6 +124,29 @@ def test_cues_go_onto_the_pieces_clock_with_their_doubt(proposing, take, call, r
     assert (confirmed["cue_source"], confirmed["cue_doubt"]) == ("confirmed", "")
     assert "confirmed" in call("PUT", "api-part", part.pk, task="htks-1", start_s=0, end_s=2).text
     assert "Remove that recording" in call("DELETE", "api-part", part.pk).text
+
+
+def test_a_doubt_about_cues_is_set_aside_with_them(proposing, take, call, read):
+    call("POST", "api-confirm-take", take.pk)
+    run_jobs()
+    recording = Recording.objects.get()
+    for task, doubted in (("one-foot-left", False), ("ball-lights-shown-fast", True)):
+        call("PUT", "api-set-task", recording.pk, task=task, despite_ratings=True)
+        run_jobs()
+        assert bool(read(recording)["cue_doubt"]) == doubted
+
+
+def test_parts_count_in_the_takes_order_and_under_a_mark_made_before_the_cutting(take, add, call):
+    for start_s in (2, 0):
+        add(start_s, start_s + 1)
+        call("POST", "api-confirm-take", take.pk)
+        if start_s:
+            call("POST", "api-mark", take.session_id, task="one-foot-left", reason="refused")
+        run_job(Job.objects.get(state="queued", part__isnull=False).pk)
+
+    (row,) = (row for row in overview_of(take.session).rows if row.results)
+    assert [result.recording.part.start_s for result in row.results] == [0, 2]
+    assert row.entry.set_aside == "refused"
 
 
 def test_a_part_given_another_task_goes_by_its_sound(proposing, take, call):

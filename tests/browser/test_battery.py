@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from kinescore_ml.simulation import simulate
+from kinescore_ml.tasks import get_task
 from tests.browser import checks, clips, steps
 from tests.browser.steps import button, field, link, region
 
@@ -47,6 +49,23 @@ def test_a_lead_edits_downloads_loads_and_goes_back(page, tmp_path):
     expect(in_force.get_by_text("72", exact=True)).to_be_visible()
     button(page, "Go back to kinescore's own form").click()
     expect(in_force).to_contain_text("kinescore's own")
+
+
+def test_a_walk_from_a_pose_file_gets_its_band_and_keeps_its_steps(session_page, tmp_path):
+    page, walk = session_page, tmp_path / "walk.npz"
+    with walk.open("wb") as file:
+        simulate(get_task("natural-walk"), 1).pose().save(file)
+    steps.upload(page, "natural-walk", walk)
+    link(page, "Open the recording").click()
+    scores = region(page, "Scores")
+    expect(scores).to_contain_text("not rated yet", timeout=steps.SCORING_MS)
+    before, full = steps.stored_recording(page)["scores"], button(page, "Whole walk: full development")
+    expect(button(page, "A step forwards")).to_be_visible()
+    expect(full).to_have_count(0)
+    button(page, "Give the band").click()
+    full.click()
+    expect(scores.get_by_text("full", exact=True)).to_be_visible()
+    assert steps.stored_recording(page)["scores"] == before | {"band": 2}
 
 
 def test_a_session_is_marked_corrected_and_scored_again(session_page, watch):

@@ -86,6 +86,11 @@ class Recording(Entity):
         return tuple(Cue(*row) for row in self.cue_rows) if self.cues_suit(self.task) else ()
 
     @property
+    def open_doubt(self) -> str:
+        """A doubt is set aside with the cues that it is about, since nobody could confirm those."""
+        return self.cue_doubt if self.cues_suit(self.task) else ""
+
+    @property
     def front(self) -> "View":
         return self.views.get(angle=Angle.FRONT)
 

@@ -62,7 +62,7 @@ def _overview(
     session: Session, tasks: Mapping[str, Task], results: Sequence[Result], newest: Mapping[str, Mark]
 ) -> Overview:
     marks = {name: mark for name, mark in newest.items() if _stands(mark, results)}
-    behind = {_attempt(result): result for result in results}
+    behind = {result.attempt: result for result in results}
     reasons = {name: cast(battery.Mark, mark.reason) for name, mark in marks.items()}
     scored = battery.score_battery(tasks.values(), list(behind), reasons)
     rows = tuple(
@@ -77,10 +77,4 @@ def _stands(mark: Mark, results: Sequence[Result]) -> bool:
     return mark.reason != Mark.Reason.NONE and not any(
         result.recording.task.name == mark.task_name and result.recording.created_at > mark.created_at
         for result in results
-    )
-
-
-def _attempt(result: Result) -> battery.Attempt:
-    return battery.Attempt(
-        result.recording.task, result.scores, len(result.segments), result.missing, result.provisional
     )

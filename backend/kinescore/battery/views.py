@@ -4,18 +4,18 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from kinescore.accounts.selectors import user_of
-from kinescore.assessments.models import Session
+from kinescore.assessments.selectors import find_session
 from kinescore.battery import services
 from kinescore.battery.forms import MarkForm
 from kinescore.core.forms import posted, refusals_shown_on, require_form_methods
 from kinescore.protocol.selectors import tasks_of
-from kinescore.studies.access import Right, find
+from kinescore.studies.access import Right
 
 
 @require_form_methods
 def mark_task(request: HttpRequest, pk: UUID, name: str) -> HttpResponse:
     user = user_of(request)
-    session = find(user, Session, pk, Right.RECORD)
+    session = find_session(user, pk, Right.RECORD)
     if not (task := tasks_of(session.participant.study).get(name)):
         raise Http404
     form = MarkForm(posted(request))

@@ -38,7 +38,7 @@ def score_recording(lease: Lease) -> None:
     alignments = [_aligned(front, side, followed) for side in sides if side.offset_s is None]
     timing = timing_of(sides[0]) if sides else None
     side_pose = SidePose(followed[sides[0]].pose, timing.offset_s) if timing and timing.sure else None
-    prediction = predict(task, front_pose, cues, side=side_pose, doubt=recording.cue_doubt or None)
+    prediction = predict(task, front_pose, cues, side=side_pose, doubt=recording.open_doubt or None)
     if side_pose:
         followed[front] = followed[front]._replace(pose=combine(front_pose, *side_pose))
 

@@ -1,6 +1,7 @@
 """The jobs of a long take: survey it, hear it, and cut out each part that a person has confirmed."""
 
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from typing import cast
 
@@ -93,7 +94,9 @@ def cut_part(lease: Lease) -> None:
                 # The form may have other words by now, and then the sound is read for those.
                 recording.cue_source = CueSource.TAKE if recording.cues else CueSource.SOUND
                 recording.cue_doubt = part.cue_doubt
-                recording.save(update_fields=["cue_source", "cue_doubt"])
+            # Which attempt counts, and whether a mark stands, must not hang on when a part was cut out.
+            recording.created_at = take.created_at + timedelta(microseconds=int(part.start_s))
+            recording.save(update_fields=["cue_source", "cue_doubt", "created_at"])
             part.recording = recording
             part.save(update_fields=["recording"])
             queue_first_jobs(recording)

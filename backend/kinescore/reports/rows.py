@@ -105,12 +105,10 @@ def _rows_of(overview: Overview, session_number: int) -> Iterator[ScoreRow]:
     for standing in overview.rows:
         task = standing.entry.task
         for result in standing.results:
-            counted = result is standing.counted
+            counted, bands_missing = result is standing.counted, result.bands_missing
             for measure in result.recording.task.measures:
-                value = result.scores[measure.name]
-                yield row(
-                    "recording", task.domain, task.name, measure, value, result.missing, counted, result
-                )
+                value, why = result.scores[measure.name], bands_missing.get(measure.name, result.missing)
+                yield row("recording", task.domain, task.name, measure, value, why, counted, result)
         if reason := standing.entry.set_aside:
             yield from (row("absence", task.domain, task.name, at, None, reason) for at in task.measures)
     for at in overview.composites:

@@ -13,7 +13,7 @@ from kinescore.protocol.models import FormVersion
 from kinescore.protocol.selectors import form_in_force
 from kinescore.protocol.services import kept
 from kinescore.review.corrections import log_change, stop_to_warn
-from kinescore.review.stakes import ratings_at_stake, ratings_of_another_task
+from kinescore.review.stakes import ratings_of_another_task, ratings_under_another_form
 from kinescore.studies.consent import consents_of, require_consent
 
 
@@ -36,6 +36,7 @@ def change_task(*, recording: Recording, task: str, despite_ratings: bool = Fals
 class Backlog:
     """A task's recordings that were scored under another form than the one in force."""
 
+    form: FormVersion
     ready: list[Recording]
     other_cues: int
     """How many are left as they are, since they have cues that the form doesn't know."""
@@ -43,7 +44,8 @@ class Backlog:
 
     @property
     def warning(self) -> str | None:
-        return ratings_at_stake(Recording.objects.filter(pk__in=[at.pk for at in self.ready]))
+        recordings = Recording.objects.filter(pk__in=[at.pk for at in self.ready])
+        return ratings_under_another_form(recordings, self.form.task)
 
 
 def under_other_forms(form: FormVersion) -> QuerySet[Recording]:
@@ -56,7 +58,7 @@ def backlog_of(form: FormVersion) -> Backlog:
     consents = consents_of(at.session.participant_id for at in recordings)
     allowed = [at for at in recordings if consents[at.session.participant_id].given]
     ready = [at for at in allowed if not at.would_lose_cues(form.task)]
-    return Backlog(ready, len(allowed) - len(ready), len(recordings) - len(allowed))
+    return Backlog(form, ready, len(allowed) - len(ready), len(recordings) - len(allowed))
 
 
 @transaction.atomic

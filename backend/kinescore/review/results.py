@@ -17,9 +17,13 @@ from kinescore.inference.models import Job, Prediction, Segment
 from kinescore.inference.selectors import Work
 from kinescore.review.models import Rating
 from kinescore_ml.tasks import Measure, Observation, Task
-from kinescore_ml.tasks.battery import Unscored
+from kinescore_ml.tasks.base import BANDS
+from kinescore_ml.tasks.battery import Attempt, Entry, Missing, Unscored, is_band
+from kinescore_ml.tasks.observations import NO_RESPONSE
+from kinescore_ml.tasks.scorers.natural_walk import UNRATED
 
 UNSCORED = get_args(Unscored)
+_OF_THE_WHOLE = (UNRATED, *BANDS)
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,19 @@ class ReviewedSegment:
         machine = segment.observation
         current = rating.laid_over(machine, timed=task.timed) if rating else machine
         return cls(task, segment, machine, current, bool(rating))
+
+    @property
+    def whole(self) -> bool:
+        """Whether it stands for the whole performance, to which a person gives a band."""
+        return self.machine.observed == UNRATED
+
+    @property
+    def responses(self) -> list[str]:
+        """What it can be rated as. A band that was given to a step would take that step out of the count."""
+        names = list(self.task.responses)
+        if UNRATED in names and any(at.observed == UNRATED for at in self.stored.prediction.segments.all()):
+            return [name for name in names if (name in _OF_THE_WHOLE) == self.whole]
+        return names
 
     @property
     def corrected(self) -> bool:
@@ -98,6 +115,20 @@ class Result:
             return "unscorable"
         uncued = self.recording.task.cues and not any(segment.machine.cue for segment in self.segments)
         return "no_cues" if uncued else "not_seen"
+
+    @property
+    def bands_missing(self) -> dict[str, Missing]:
+        """Why each band without a value has none, as the battery says it."""
+        task, attempt = self.recording.task, self.attempt
+        bands = zip(filter(is_band, task.measures), Entry(task, (attempt,), attempt).bands, strict=True)
+        return {measure.name: band.missing for measure, band in bands if band.missing}
+
+    @cached_property
+    def attempt(self) -> Attempt:
+        task = self.recording.task
+        # Without cues, a segment in which nothing was done is no item: a rater may have struck it out.
+        items = sum(bool(task.cues) or at.current.observed != NO_RESPONSE for at in self.segments)
+        return Attempt(task, self.scores, items, self.missing, self.provisional)
 
     @property
     def provisional(self) -> bool:

@@ -32,7 +32,8 @@ def rate_segment(
     if segment.prediction.task_name != recording.task.name:
         raise ValidationError("The recording's task has been changed since you saw this segment.")
     newest = _ratings_of(recording).filter(segment__item=segment.item).first()
-    before = ReviewedSegment.of(recording.task, segment, newest).current
+    reviewed = ReviewedSegment.of(recording.task, segment, newest)
+    before = reviewed.current
     rating = Rating(
         segment=segment,
         start_s=before.start_s if start_s is None else start_s,
@@ -43,6 +44,9 @@ def rate_segment(
     )
     with bad_input_in():
         recording.task.check(rating.laid_over(segment.observation, timed=recording.task.timed))
+    if observed is not None and observed not in reviewed.responses:
+        known = ", ".join(reviewed.responses)
+        raise ValidationError({"observed": f"“{observed}” is not a response for this segment. Use: {known}."})
     if rating.end_s > max(recording.duration_s, segment.end_s) + ROUNDING_S:
         raise ValidationError({"end_s": f"The recording ends at {recording.duration_s:.2f} s."})
     rating.save()

@@ -7,7 +7,9 @@ from django.db.models import QuerySet
 from kinescore.assessments.models import Recording
 from kinescore.inference.predictions import cue_of
 from kinescore.review.results import result_of, results_of
-from kinescore_ml.tasks import Cue
+from kinescore_ml.tasks import Cue, Task
+
+_MAY_STOP = "may stop counting, if scoring again finds another movement or another time"
 
 
 def ratings_at_stake(recordings: QuerySet[Recording], cues: Sequence[Cue] | None = None) -> str | None:
@@ -15,12 +17,25 @@ def ratings_at_stake(recordings: QuerySet[Recording], cues: Sequence[Cue] | None
     rated = [cue_of(at.machine) for result in results_of(recordings) for at in result.segments if at.rated]
     if cues is None:
         # Only scoring can tell whether a segment that no cue pins down will be found again.
-        number = rated.count(None)
-        outcome = "may stop counting, if scoring again finds another movement or another time"
+        number, outcome = rated.count(None), _MAY_STOP
     else:
         number = sum(cue not in cues for cue in rated)
         outcome = "will stop counting, since the cue or its time is no longer the same"
     return _warning(number, outcome)
+
+
+def ratings_under_another_form(recordings: QuerySet[Recording], task: Task) -> str | None:
+    """Cues that come from the sound are read from it again, and another form may find others."""
+    number = 0
+    for result in results_of(recordings):
+        recording = result.recording
+        reread = recording.goes_by_sound and _listened_for(recording.task) != _listened_for(task)
+        number += sum(at.rated and (reread or not at.machine.cue) for at in result.segments)
+    return _warning(number, _MAY_STOP)
+
+
+def _listened_for(task: Task) -> tuple[object, ...]:
+    return task.spoken, task.form.order, task.form.items, task.cue_every_s
 
 
 def ratings_of_somebody_else(recording: Recording) -> str | None:

@@ -869,6 +869,10 @@ export interface components {
              *     * `not_measured` - not_measured
              */
             missing: components["schemas"]["UnscoredEnum"];
+            /** @description The same for each band. */
+            bands_missing: {
+                [key: string]: string;
+            };
             provisional: boolean;
             outdated: boolean;
             scores: {
@@ -904,6 +908,10 @@ export interface components {
             cue: string | null;
             expected: string | null;
             observed: string | null;
+            /** @description What it can be rated as. */
+            responses: string[];
+            /** @description It spans the others, and takes a person's band. */
+            whole: boolean;
             readonly qualities: string[];
             points: number | null;
             measures: {

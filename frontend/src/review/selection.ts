@@ -10,7 +10,7 @@ function contains({ start_s, end_s }: Segment, time_s: number): boolean {
 }
 
 export function segmentAt<T extends Segment>(segments: T[], time_s: number): T | undefined {
-  return segments.findLast((segment) => contains(segment, time_s));
+  return segments.findLast((segment) => !segment.whole && contains(segment, time_s));
 }
 
 export class Selection {

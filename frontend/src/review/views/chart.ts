@@ -15,9 +15,11 @@ export class ScoreChart {
   readonly element = Object.assign(document.createElement("div"), { className: "score-chart", role: "img" });
   #segments: Segment[] | null = null;
 
-  show(recording: Recording): void {
-    if (recording.segments === this.#segments) return;
-    this.#segments = recording.segments;
+  show(shown: Recording): void {
+    if (shown.segments === this.#segments) return;
+    this.#segments = shown.segments;
+    // A bar for the whole performance would hide all the others.
+    const recording = { ...shown, segments: shown.segments.filter(({ whole }) => !whole) };
     const unit = recording.task.max_points === null ? "Seconds" : "Points";
     const values = recording.segments.map((segment) => valueOf(recording, segment));
     this.element.ariaLabel = `${unit} for each segment: ${labelsOf(recording, values).join(", ")}`;

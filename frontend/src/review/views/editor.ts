@@ -82,7 +82,8 @@ function facts(task: Task, { cue, expected, points, unsaved }: ShownSegment): un
 function controls(workstation: Workstation, segment: ShownSegment): TemplateResult {
   const { store } = workstation;
   const { task } = store.recording;
-  const responses = [...task.responses, { name: null, label: capitalised(NOT_SEEN) }];
+  const offered = task.responses.filter(({ name }) => segment.responses.includes(name));
+  const responses = [...offered, { name: null, label: capitalised(NOT_SEEN) }];
   return html`
     <div class="responses" role="group" aria-label="Response">
       ${responses.map(({ name, label }) => {
@@ -97,7 +98,7 @@ function controls(workstation: Workstation, segment: ShownSegment): TemplateResu
         </button>`;
       })}
     </div>
-    ${task.timed ? html`${bound(workstation, segment, "start_s", "Start")} ${bound(workstation, segment, "end_s", "End")}` : nothing}
+    ${task.timed && !segment.whole ? html`${bound(workstation, segment, "start_s", "Start")} ${bound(workstation, segment, "end_s", "End")}` : nothing}
     <div class="d-flex flex-wrap align-items-center gap-2">
       ${task.qualities.map((quality) => qualityToggle(store, segment, quality))}
       <button

@@ -31,7 +31,7 @@ export function page(workstation: Workstation): TemplateResult {
       </section>
       <div class="verdicts">
         ${isFinished(recording.job) ? nothing : scoringCard(recording)}
-        ${recording.status === null ? nothing : scoresCard(store)}
+        ${recording.status === null ? nothing : scoresCard(workstation)}
         ${recording.can_rate ? setupCard(workstation) : nothing}
         ${panel === "cues" ? cueEditor(workstation) : nothing}
         ${panel === "rating" ? ratingCards(workstation) : nothing}

@@ -3,7 +3,7 @@
 import { html, nothing, type TemplateResult } from "lit-html";
 import type { Measure, Recording } from "../../api/types";
 import { amount, count, NOT_SEEN } from "../../ui/format";
-import type { Store } from "../store";
+import type { Workstation } from "../workstation";
 import { badge, isDoubtful } from "./wording";
 
 const ABSENCES: Record<Recording["missing"], string> = {
@@ -15,12 +15,20 @@ const ABSENCES: Record<Recording["missing"], string> = {
   not_measured: "not measured",
 };
 
-export function scoresCard(store: Store): TemplateResult {
+/** The reasons that only a band can have. */
+const BAND_ABSENCES: Record<string, string> = {
+  not_rated: "not rated yet",
+  other_length: "none, with this number of items",
+};
+
+export function scoresCard({ store, selection }: Workstation): TemplateResult {
   const { recording, segments, outbox } = store;
   const [main, ...others] = recording.task.measures;
   const bandsFirst = others.toSorted((one, other) => other.words.length - one.words.length);
   const anyScore = Object.values(recording.scores).some((value) => value !== null);
   const doubtful = segments.filter(isDoubtful).length;
+  const whole = segments.find((segment) => segment.whole);
+  const awaitsBand = recording.can_rate && whole && whole.observed === whole.machine.observed;
   const acceptable =
     recording.can_rate && !recording.outdated && segments.some(({ rated, unsaved }) => !rated && !unsaved);
   return html`
@@ -32,7 +40,10 @@ export function scoresCard(store: Store): TemplateResult {
             ${doubtful > 0 ? badge("orange", `${doubtful} to review`) : nothing}
             ${outbox.pending.length > 0 ? badge("red", count(outbox.pending.length, "unsaved change")) : standing(recording)}
           </div>
-          ${acceptable ? html`<button class="btn btn-sm" @click=${() => store.acceptAll()}>Accept all</button>` : nothing}
+          <div class="btn-list justify-content-end">
+            ${awaitsBand ? html`<button class="btn btn-sm" @click=${() => selection.choose(whole)}>Give the band</button>` : nothing}
+            ${acceptable ? html`<button class="btn btn-sm" @click=${() => store.acceptAll()}>Accept all</button>` : nothing}
+          </div>
         </div>
         <dl class="other-scores">
           ${(anyScore ? bandsFirst : []).map(
@@ -71,6 +82,11 @@ function labelOf({ label, words }: Measure): string {
   return words.length > 0 ? label.replace(/ \(0 .*\)$/, "") : label;
 }
 
-function reading({ missing }: Recording, { unit, words }: Measure, value: number | null = null): string {
-  return value === null ? ABSENCES[missing] : (words[value] ?? `${amount(value)} ${unit}`.trim());
+function reading(
+  { missing, bands_missing }: Recording,
+  { name, unit, words }: Measure,
+  value: number | null = null,
+): string {
+  if (value === null) return BAND_ABSENCES[bands_missing[name] ?? ""] ?? ABSENCES[missing];
+  return words[value] ?? `${amount(value)} ${unit}`.trim();
 }

@@ -15,10 +15,15 @@ export function timeline(workstation: Workstation): TemplateResult {
   const selectedId = selection.segment?.id;
   const span = ({ start_s, end_s }: ShownSegment) => place(clock.duration_s, start_s, end_s);
 
-  const blocks = segments.map((segment) => block(task, segment, span(segment), segment.id === selectedId));
+  const blocks = (whole: boolean) =>
+    segments
+      .filter((segment) => segment.whole === whole)
+      .map((segment) => block(task, segment, span(segment), segment.id === selectedId));
+  const wholes = blocks(true);
   return html`
     <div class="timeline">
-      ${cueLanes(workstation)} ${lane("Seen", blocks)}
+      ${cueLanes(workstation)} ${wholes.length > 0 ? lane("Whole", wholes) : nothing}
+      ${lane("Seen", blocks(false))}
       ${typeof chart === "object" ? chart.element : chart === "waiting" ? nothing : chartNote(chart)}
       ${timeAxis(clock, "Time")}
     </div>
