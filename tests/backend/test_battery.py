@@ -8,6 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from kinescore.battery.overview import overview_of
 from kinescore.inference.models import Pose
 from kinescore.reports.csv_export import scores_csv
 from kinescore_ml.tasks import all_tasks
@@ -100,6 +101,17 @@ def test_the_battery_the_recording_and_the_export_give_one_reason_for_no_band(su
             {"band": why},
         )
         assert exported(study, "missing", task=task, measure="band") == [(why,)]
+
+
+def test_a_page_refreshes_its_battery_if_scoring_ends_while_it_is_made(queued, lead, monkeypatch):
+    def overtaken(session):
+        overview = overview_of(session)
+        finish(queued, [("head", "toes")])
+        return overview
+
+    monkeypatch.setattr("kinescore.battery.templatetags.battery.overview_of", overtaken)
+    page = lead.get(queued.session.get_absolute_url()).text
+    assert ("Being scored" in page, 'data-island="progress"' in page) == (True, True)
 
 
 def test_a_mark_sets_earlier_recordings_aside_but_not_a_later_one(htks, mark, battery):

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import template
 from django.db.models import QuerySet
+from django.template.loader import render_to_string
 
 from kinescore.assessments.models import Recording, Session
 from kinescore.protocol.models import FormVersion
@@ -27,9 +28,10 @@ def latest_recordings(study: Study, rights: Set[Right]) -> dict[str, Any]:
     return {**_listing(Recording.objects.filter(pk__in=latest), rights), "across_study": True}
 
 
-@register.inclusion_tag("review/_recordings.html")
-def session_recordings(session: Session, rights: Set[Right]) -> dict[str, Any]:
-    return {**_listing(session.recordings.all(), rights), "session": session}
+@register.simple_tag
+def session_recordings(session: Session, rights: Set[Right]) -> str:
+    context = {**_listing(session.recordings.all(), rights), "session": session}
+    return render_to_string("review/_recordings.html", context)
 
 
 @register.inclusion_tag("review/_other_forms.html")

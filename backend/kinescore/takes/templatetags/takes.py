@@ -1,7 +1,7 @@
 from collections.abc import Set
-from typing import Any
 
 from django import template
+from django.template.loader import render_to_string
 
 from kinescore.assessments.models import Session
 from kinescore.studies.access import Right
@@ -11,7 +11,7 @@ from kinescore.takes.selectors import Standing
 register = template.Library()
 
 
-@register.inclusion_tag("takes/_takes.html")
-def session_takes(session: Session, consent: Consent, rights: Set[Right]) -> dict[str, Any]:
+@register.simple_tag
+def session_takes(session: Session, consent: Consent, rights: Set[Right]) -> str:
     rows = [Standing.of(take) for take in session.takes.order_by("-created_at")]
-    return {"rows": rows, "consent": consent, "rights": rights}
+    return render_to_string("takes/_takes.html", {"rows": rows, "consent": consent, "rights": rights})
