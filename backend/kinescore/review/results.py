@@ -19,8 +19,7 @@ from kinescore.review.models import Rating
 from kinescore_ml.tasks import Measure, Observation, Task
 from kinescore_ml.tasks.base import BANDS
 from kinescore_ml.tasks.battery import Attempt, Entry, Missing, Unscored, is_band
-from kinescore_ml.tasks.observations import NO_RESPONSE
-from kinescore_ml.tasks.scorers.natural_walk import UNRATED
+from kinescore_ml.tasks.observations import NO_RESPONSE, UNRATED
 
 UNSCORED = get_args(Unscored)
 _OF_THE_WHOLE = (UNRATED, *BANDS)

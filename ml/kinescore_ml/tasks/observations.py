@@ -8,6 +8,8 @@ Status = Literal["scored", "partial", "unscorable"]
 
 NO_RESPONSE = "none"
 """The child was in view, and made no response. That is not the same as `None`, which is "not seen"."""
+UNRATED = "unrated"
+"""Of a segment that stands for the whole performance, until a person gives it a band."""
 
 _REVIEW_BELOW = 0.8
 

@@ -8,10 +8,10 @@ from kinescore_ml.tasks.base import BANDS, Measure, Scores
 from kinescore_ml.tasks.form import Form
 from kinescore_ml.tasks.movements.floor import Floor
 from kinescore_ml.tasks.movements.footfalls import Footfall
-from kinescore_ml.tasks.observations import NO_RESPONSE, Observation, Prediction, Segment
+from kinescore_ml.tasks.observations import NO_RESPONSE, UNRATED, Observation, Prediction, Segment
 from kinescore_ml.tasks.scorers.walking import Walking
 
-STEP, UNRATED = "step", "unrated"
+STEP = "step"
 
 _JOINED_S = 0.15
 _A_HALT = 1.8
