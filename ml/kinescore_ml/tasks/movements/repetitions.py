@@ -30,6 +30,7 @@ _SETTLING_S = 0.2
 _LAST_FEW = 10
 _ECHO = 0.5
 """A limb that moves less than this share of the other only echoes it."""
+_AMID = 5
 
 
 def repetitions_of(traces: Sequence[Trace]) -> list[list[Stroke]]:
@@ -40,13 +41,23 @@ def repetitions_of(traces: Sequence[Trace]) -> list[list[Stroke]]:
         echo = np.zeros(len(trace.time_s))
         for at in others:
             echo[slice(*np.searchsorted(trace.time_s, [at.top_s, at.end_s], "right"))] = _ECHO * at.size
-        louder = [at for at in strokes if at.size > echo[at.frame]]
+        louder = _without_echoes(strokes, [at.size <= echo[at.frame] for at in strokes])
         own.append(strokes if len(louder) == len(strokes) else _repeated(louder, trace))
     return own
 
 
 def intervals_s(strokes: Sequence[Stroke]) -> list[float]:
     return [after.contact_s - before.contact_s for before, after in pairwise(strokes)]
+
+
+def _without_echoes(strokes: Sequence[Stroke], quieter: Sequence[bool]) -> list[Stroke]:
+    """An echo lasts. Amid a limb's own strokes, a moment's larger one beside it is a network's flicker."""
+    kept = []
+    for n, at in enumerate(strokes):
+        sides = quieter[max(n - _AMID, 0) : n], quieter[n + 1 : n + 1 + _AMID]
+        if not quieter[n] or all(2 * sum(side) < len(side) for side in sides):
+            kept.append(at)
+    return kept
 
 
 def _repeated(strokes: Sequence[Stroke], trace: Trace) -> list[Stroke]:
@@ -65,7 +76,7 @@ def _repeated(strokes: Sequence[Stroke], trace: Trace) -> list[Stroke]:
     if len(clean) < 2:
         return []
     usual_s = median(intervals_s(clean))
-    if clean[0].contact_s - trace.time_s[0] < _SETTLING_S and intervals_s(clean)[0] > _IN_STEP * usual_s:
+    if clean[0].top_s - trace.time_s[0] < _SETTLING_S and intervals_s(clean)[0] > _IN_STEP * usual_s:
         del clean[0]
     first = _first_good(clean, usual_s, _large(clean))
     # Taps shrink as a child tires, so the last ones are held against their neighbours only.

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
+
 from kinescore_ml.pose import PoseSequence
 from kinescore_ml.pose.skeleton import SIDES
 from kinescore_ml.tasks.base import Measure, Scores, Task
@@ -98,18 +100,15 @@ class Rapid(Task):
         side = SIDES.index(self.form.side)
         trace, other = traces[side], traces[1 - side]
         strokes, wrong = repetitions_of([trace, other])
-        if strokes:  # A false start is brief.
-            wrong = repetitions_of([trace, replace(other, shortest_run=_FALSE_START)])[1]
-        # Once the named limb has begun, the other may do as it likes.
-        before = [at for at in wrong if not strokes or at.contact_s < strokes[0].top_s]
+        before = _before(strokes[0], trace, other) if strokes else wrong
         until_s = strokes[0].contact_s + self.form.duration_s if strokes else pose.duration_s
         in_time = [at for at in strokes if at.contact_s < until_s]
 
-        segments = doubts.with_odd_beats(self._segments(trace, strokes, side))
-        segments = doubts.with_open_end(segments, trace, strokes)
+        segments = doubts.with_doubts(self._segments(trace, strokes, side), trace, strokes)
         if (ends_early := doubts.ends_early(pose, in_time, self.form.duration_s)) and segments:
             segments[-1] = _changed(segments[-1], qualities=frozenset([CUT_SHORT]))
-        segments += [_changed(at, observed=OTHER_SIDE) for at in self._segments(other, before, 1 - side)]
+        false_start = doubts.if_few(self._segments(other, before, 1 - side))
+        segments += [_changed(at, observed=OTHER_SIDE) for at in false_start]
         unseen = doubts.unseen(pose, trace, in_time, until_s, f"{self.form.side} {self.limb}")
         segments = sorted(segments + unseen, key=lambda segment: segment.observation.start_s)
         problems = [
@@ -122,7 +121,7 @@ class Rapid(Task):
         if not segments:
             return self._nothing_repeated(whole, trace).doubted(reason)
         prediction = Prediction.of(segments, [reason])
-        if len(wrong) <= len(strokes) or not before:
+        if len(wrong) <= len(strokes) or (strokes and strokes[0].top_s <= wrong[0].contact_s):
             return prediction
         return prediction.doubted(
             f"It is the {SIDES[1 - side]} {self.limb} that moves. "
@@ -153,6 +152,12 @@ class Rapid(Task):
             "If the child does the task, film from where nothing hides it."
         )
         return Prediction.of([Segment.judged(none, 0.7, doubt)], [doubt])
+
+
+def _before(first: Stroke, trace: Trace, other: Trace) -> list[Stroke]:
+    """A false start, which is brief. Once the named limb has begun, the other may do as it likes."""
+    lift = np.where(other.time_s < first.top_s, other.lift, np.nan)
+    return repetitions_of([trace, replace(other, lift=lift, shortest_run=_FALSE_START)])[1]
 
 
 def _changed(segment: Segment, **changes: Any) -> Segment:

@@ -13,6 +13,7 @@ from kinescore_ml.tasks.movements.repetitions import PAUSE_S, intervals_s
 from kinescore_ml.tasks.movements.strokes import BLINK_S, Stroke, Trace
 from kinescore_ml.tasks.observations import Observation, Segment
 from kinescore_ml.tasks.signals import runs
+from kinescore_ml.types import Floats, Mask
 from kinescore_ml.wording import clock
 
 _FRAMES_A_REPETITION = 4
@@ -22,8 +23,11 @@ _SKIPPED_UNCLEAR, _CLEAR = 1.45, 0.95
 """So may a shorter one, beside a repetition with less than this confidence."""
 _SPLIT = 0.56
 """One of fewer may lie within a repetition."""
-_STIRRING = 0.4
-"""As a share of the usual stroke."""
+_LONG, _LONG_IF_COARSE = 1.5, 1.35
+"""In beats."""
+_RESTLESS, _STIRRING, _FAINT = 0.25, 0.3, 0.6
+"""As shares of the strokes nearby: movement within a run, movement beyond it, and a small stroke."""
+_NEAR = 5
 _MOSTLY_SEEN = 2 / 3
 _STALL_S = 0.4
 """A frame that is shown for longer hides whatever happened meanwhile."""
@@ -92,6 +96,14 @@ def false_start(strokes: Sequence[Stroke], until_s: float) -> str | None:
     return None
 
 
+def with_doubts(segments: Sequence[Segment], trace: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
+    """Sends the rater to wherever a repetition may have been missed, or made up. One segment a stroke."""
+    result = with_odd_beats(segments)
+    for step in (with_restless_gaps, with_open_start, with_open_end, with_faint_edges):
+        result = step(result, trace, strokes)
+    return result
+
+
 def with_odd_beats(segments: Sequence[Segment]) -> list[Segment]:
     """For the rater: two that may be one, and one with just the time for another, which it takes in."""
     result, apart_s = list(segments), np.diff([at.observation.start_s for at in segments]).tolist()
@@ -103,26 +115,97 @@ def with_odd_beats(segments: Sequence[Segment]) -> list[Segment]:
         to_top = (segments[n].observation.end_s - segments[n].observation.start_s) / usual_s
         stays_up = to_top < _SKIPPED_UNCLEAR < beats - to_top
         if stays_up or (_SKIPPED[0] if clear else _SKIPPED_UNCLEAR) < beats < _SKIPPED[1]:
-            longer = replace(result[n].observation, end_s=result[n + 1].observation.start_s)
-            result[n] = _doubted(
-                replace(result[n], observation=longer), "There was time for another before the next."
-            )
+            longer = _until(result[n], result[n + 1].observation.start_s)
+            result[n] = _doubted(longer, "There was time for another before the next.")
         elif beats < _SPLIT:
             result[n] = _doubted(result[n], "The next follows so soon that the two may be one.")
             result[n + 1] = _doubted(result[n + 1], "It may be a part of the one before.")
     return result
 
 
-def with_open_end(segments: Sequence[Segment], trace: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
-    """If the limb comes down again soon after the last repetition, that one takes the time in."""
+def with_restless_gaps(segments: Sequence[Segment], trace: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
+    """A long interval is a hesitation only if the limb spends the extra time at rest."""
+    result, apart_s = list(segments), intervals_s(strokes)
+    for n, (at, after) in enumerate(pairwise(strokes)):
+        near = slice(max(n - _NEAR, 0), n + _NEAR + 1)
+        # Every miss makes an interval longer, so the shorter ones tell the beat.
+        beat_s = sorted(apart_s[near])[len(apart_s[near]) // 3]
+        frame_s = float(np.diff(trace.time_s[at.frame : after.frame + 1]).mean())
+        coarse = beat_s < _FRAMES_A_REPETITION * frame_s
+        late = apart_s[n] > (_LONG_IF_COARSE if coarse else _LONG) * beat_s
+        if not late or result[n].observation.end_s >= after.contact_s:
+            continue
+        waiting = trace.lift[_frames(trace, at.contact_s + frame_s, after.contact_s - beat_s)]
+        if coarse:
+            why = "The next is late, and there are so few frames that another may lie between them."
+        elif not _is_still(waiting, _RESTLESS * _size(strokes[near])):
+            why = "The next is late, and there is movement before it, which may be another."
+        else:
+            continue
+        result[n] = _doubted(_until(result[n], after.contact_s), why)
+    return result
+
+
+def with_open_start(segments: Sequence[Segment], trace: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
+    """The time that counts hangs on the first repetition, and a run may begin faintly."""
     if len(strokes) < 2:
         return list(segments)
-    until_s = min(strokes[-1].end_s + 2 * median(intervals_s(strokes)), float(trace.time_s[-1]))
-    lift = trace.lift[slice(*np.searchsorted(trace.time_s, [strokes[-1].end_s, until_s]))]
-    if not (np.fmax.accumulate(lift) - lift > _STIRRING * median(at.size for at in strokes)).any():
+    first, few = strokes[0], strokes[:_NEAR]
+    lift = trace.lift[_frames(trace, first.top_s - 2 * median(intervals_s(few)), first.top_s)]
+    if not _falls(lift, _STIRRING * _size(few)).any():
         return list(segments)
-    last = replace(segments[-1], observation=replace(segments[-1].observation, end_s=until_s))
+    return [_doubted(segments[0], "There is movement before it, which may be the first."), *segments[1:]]
+
+
+def with_open_end(segments: Sequence[Segment], trace: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
+    """If the limb comes down again before a pause is over, the last repetition takes the time in."""
+    if len(strokes) < 2:
+        return list(segments)
+    few = strokes[-_NEAR:]
+    frames = _frames(trace, few[-1].end_s, few[-1].end_s + PAUSE_S)
+    if not (falls := runs(_falls(trace.lift[frames], _STIRRING * _size(few)))):
+        return list(segments)
+    until_s = trace.time_s[frames][falls[-1].start] + median(intervals_s(few))
+    last = _until(segments[-1], float(min(until_s, trace.time_s[-1])))
     return [*segments[:-1], _doubted(last, "There is more movement after it, which may be another.")]
+
+
+def with_faint_edges(segments: Sequence[Segment], _: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
+    """At either end of a burst, no beat vouches for a small stroke."""
+    result, apart_s = list(segments), [math.inf, *intervals_s(strokes), math.inf]
+    for n, at in enumerate(strokes):
+        near = strokes[max(n - _NEAR, 0) : n + _NEAR + 1]
+        at_an_edge = len(near) > 1 and max(apart_s[n : n + 2]) > _SKIPPED[0] * median(intervals_s(near))
+        if at_an_edge and at.size < _FAINT * _size(near):
+            result[n] = _doubted(result[n], "It is small and beside a pause, so it may be fidgeting.")
+    return result
+
+
+def if_few(segments: Sequence[Segment]) -> list[Segment]:
+    """The other limb's. A network's flicker can pass for a few strokes."""
+    few = len(segments) < _NEAR
+    return [_doubted(at, "So few may be fidgeting.") if few else at for at in segments]
+
+
+def _size(strokes: Sequence[Stroke]) -> float:
+    return median(at.size for at in strokes)
+
+
+def _frames(trace: Trace, from_s: float, until_s: float) -> slice:
+    return slice(*np.searchsorted(trace.time_s, [from_s, until_s]))
+
+
+def _is_still(lift: Floats, within: float) -> bool:
+    return not (_falls(lift, within) | _falls(-lift, within)).any()
+
+
+def _falls(lift: Floats, by: float) -> Mask:
+    """Where it is that far below its highest so far."""
+    return np.fmax.accumulate(lift) - lift > by
+
+
+def _until(segment: Segment, end_s: float) -> Segment:
+    return replace(segment, observation=replace(segment.observation, end_s=end_s))
 
 
 def _doubted(segment: Segment, why: str) -> Segment:
