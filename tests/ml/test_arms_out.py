@@ -63,3 +63,10 @@ def test_a_site_can_be_stricter():
     strict = with_form(TASK.name, form_text(TASK.name).replace("within_deg = 30", "within_deg = 10"))
     steps = [(0.2, arms(-20)), (6, None)]
     assert (score(steps)["scores"]["band"], score(steps, strict)["scores"]["band"]) == (1, 0)
+
+
+def test_straight_arms_that_point_at_the_camera_are_not_bent_by_a_poor_depth():
+    pose = film([(1, None), (0.2, arms(forward=True)), (6, None), (0.2, REST), (1, None)])
+    held = (pose.time_s > 1.2) & (pose.time_s < 7.2)
+    pose.xyz_m[np.ix_(held, [15, 16], [2])] -= 0.21
+    assert Result(TASK, TASK.predict(pose)).as_dict()["scores"]["hold_s"] == pytest.approx(6.1, abs=0.25)

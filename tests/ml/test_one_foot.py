@@ -73,7 +73,7 @@ def test_landing_a_little_further_back_ends_the_hold():
 def test_the_other_foot_earns_nothing_and_is_pointed_out():
     report = score(film(stand(6, "right")))
     assert report["scores"]["hold_s"] == 0
-    assert [at["needs_review"] for at in report["segments"] if at["observed"] == "other_foot"] == [True]
+    assert [(at["observed"], at["needs_review"]) for at in report["segments"]] == [("other_foot", True)]
 
 
 def test_a_foot_against_the_other_leg_is_noted():
@@ -156,3 +156,51 @@ def test_feet_that_are_mostly_guessed_at_give_no_hold():
     pose.confidence[pose.time_s < 4.5, 27:] = 0.05
     report = score(pose)
     assert (report["status"], report["scores"]["hold_s"]) == ("unscorable", None)
+
+
+def weight_on_the_left(foot=(0, 0, 0), heel=0.0):
+    """The right foot is moved by `foot`; or its heel alone is raised."""
+    joints = REST.copy()
+    joints[:25, 0] += 0.04
+    joints[[28, 30, 32]] += foot
+    joints[[26, 28, 30], 1] += [foot[1] / 2 + heel / 2, 0.7 * heel, heel]
+    return joints
+
+
+def between(one, other):
+    """Four seconds, from leaving the place of rest to being back."""
+    return [(1, None), (0.3, one), *[(0.425, other), (0.425, one)] * 4, (0.3, REST), (1, None)]
+
+
+@pytest.mark.parametrize("rate", [15, 30, 60])
+def test_a_foot_held_low_towards_the_camera_is_a_hold_that_needs_review(rate):
+    moves = between(weight_on_the_left((0.01, 0.03, 0.07)), weight_on_the_left((-0.015, 0.04, 0.07)))
+    report = score(film(moves, Camera(rate=rate, noise=0.001)))
+    assert report["scores"]["hold_s"] == pytest.approx(4, abs=0.3)
+    assert [at["needs_review"] for at in report["segments"]] == [True]
+
+
+def test_a_low_but_clear_lift_needs_no_review():
+    report = score(film(between(weight_on_the_left((0.01, 0.04, 0)), weight_on_the_left((-0.015, 0.045, 0)))))
+    assert report["scores"]["hold_s"] == pytest.approx(4, abs=0.2)
+    assert [at["needs_review"] for at in report["segments"]] == [False]
+
+
+@pytest.mark.parametrize(
+    "postures",
+    [
+        pytest.param([weight_on_the_left()] * 2, id="weight on one leg"),
+        pytest.param([weight_on_the_left(heel=0.02), weight_on_the_left(heel=0.06)], id="heel bobbing"),
+        pytest.param([weight_on_the_left((0, 0, -0.06), heel=0.03)] * 2, id="toes resting behind"),
+        pytest.param([weight_on_the_left((0, 0, -0.07)), weight_on_the_left((-0.04, 0, 0))], id="shuffling"),
+    ],
+)
+@given(cameras)
+def test_a_foot_that_is_unloaded_but_on_the_floor_is_no_hold(postures, camera):
+    assert score(film(between(*postures), camera))["scores"]["hold_s"] == 0
+
+
+def test_resting_the_toes_ends_a_low_hold():
+    low = between(weight_on_the_left((0.01, 0.03, 0)), weight_on_the_left((-0.015, 0.035, 0)))[:-2]
+    pose = film([*low, (0.3, weight_on_the_left(heel=0.04)), (3, None), (0.3, REST), (1, None)])
+    assert score(pose)["scores"]["hold_s"] == pytest.approx(4, abs=0.3)

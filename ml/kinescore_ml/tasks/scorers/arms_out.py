@@ -20,11 +20,14 @@ from kinescore_ml.tasks.scorers.holds import (
     resemblance_of,
     sway_in,
 )
-from kinescore_ml.tasks.signals import bridged, runs, sureness
+from kinescore_ml.tasks.signals import bridged, lengths, runs, sureness
 from kinescore_ml.types import Floats, Mask
 
 _STRAIGHT = 0.78
 """From shoulder to wrist, as a share of the arm's length: an elbow that is open by 100° or more."""
+_FORESHORTENED = 0.12
+"""How much less than that an arm may seem to reach when it points at the camera."""
+_ON_THE_LINE = 0.3
 _FLICKER_S = 0.2
 _MIN_S = 0.5
 _SETTLING_S = 0.5
@@ -40,7 +43,7 @@ class ArmsOutForm(HoldForm, frozen=True, kw_only=True):
 
 class ArmsOut(HoldTask):
     form: ArmsOutForm
-    version = 2
+    version = 3
     activity = "holding the arms out"
     responses = {HOLD: "Both arms out", NO_RESPONSE: "Arms not out"}
     qualities = {CUT_SHORT: "Start or end not seen"}
@@ -95,17 +98,17 @@ def _arms(figure: Figure) -> tuple[Floats, Floats, Floats]:
     """
     shoulder, elbow, wrist = (figure.in_space(part) for part in ("shoulder", "elbow", "wrist"))
     bones = np.linalg.norm(elbow - shoulder, axis=2) + np.linalg.norm(wrist - elbow, axis=2)
+    at_shoulder, at_elbow, at_wrist = (figure.points(part) for part in ("shoulder", "elbow", "wrist"))
     length = max(float(np.percentile(bones[figure.seen], 90)), 1e-6)
-    at_shoulder, at_elbow, at_wrist = (figure.points(part)[..., 1] for part in ("shoulder", "elbow", "wrist"))
+    arm = (at_wrist - at_shoulder) / length
+    rise_deg = np.degrees(np.arcsin(arm[..., 1].clip(-1, 1)))
+    towards = np.sqrt((1 - lengths(arm) ** 2).clip(0)) * (figure.pose.depth != "measured")
     # An estimated depth can make a bent arm look straight, but its elbow then hangs below the line.
-    sag = np.abs(at_elbow - (at_shoulder + at_wrist) / 2) / (length / 2)
+    # It can also bend a straight arm that points at the camera, whose elbow then stays on the line.
+    off_line = np.abs(at_elbow - (at_shoulder + at_wrist) / 2) / (length / 2)
+    allowed = _FORESHORTENED * towards * (lengths(off_line) < _ON_THE_LINE)
     reach = np.minimum(
-        np.linalg.norm(wrist - shoulder, axis=2) / (bones + 1e-6), np.sqrt(1 - sag.clip(0, 1) ** 2)
-    )
-    rise_deg = np.degrees(np.arcsin(((at_wrist - at_shoulder) / length).clip(-1, 1)))
-    across = np.abs(figure.points("wrist") - figure.points("shoulder"))[..., 0] / length
-    towards = np.sqrt((np.cos(np.radians(rise_deg)) ** 2 - across**2).clip(0)) * (
-        figure.pose.depth != "measured"
+        lengths(wrist - shoulder) / (bones + 1e-6) + allowed, np.sqrt(1 - off_line[..., 1].clip(0, 1) ** 2)
     )
     off_deg = np.abs(rise_deg + _LOOKING_DOWN_DEG * towards)
     return rise_deg.mean(axis=1), off_deg.max(axis=1), reach.min(axis=1)

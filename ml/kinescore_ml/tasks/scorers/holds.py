@@ -99,13 +99,14 @@ class HoldTask(BodyTask):
         unknown, problem = None, None
         if best_s < self.form.hold_s:
             unknown, problem = self._room_for_a_longer_hold(figure, visible, holds, best_s)
-        if not segments:
+        near_misses = self._near_misses(figure, best_s)
+        if not segments and (problem or not near_misses):
             none = replace(whole, observed=NO_RESPONSE, qualities=frozenset([CUT_SHORT] if problem else []))
             # Children nearly always try, so this more often means a hold that wasn't seen.
             segments = [Segment.judged(none, 0.7, f"No hold was seen with {self._raised} up.")]
         elif unknown and not any(CUT_SHORT in at.observation.qualities for at in segments):
             segments.append(Segment.unseen(unknown, "A longer hold may have been missed here."))
-        segments += self._near_misses(figure, best_s)
+        segments += near_misses
         segments.sort(key=lambda segment: segment.observation.start_s)
         return Prediction.of(segments, []).doubted(problem)
 

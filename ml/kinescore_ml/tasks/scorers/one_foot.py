@@ -35,7 +35,7 @@ class OneFootForm(HoldForm, frozen=True, kw_only=True):
 
 class OneFoot(HoldTask):
     form: OneFootForm
-    version = 2
+    version = 3
     activity = "standing on one foot"
     responses = {HOLD: "On the named foot", OTHER_FOOT: "On the other foot", NO_RESPONSE: "On both feet"}
     qualities = {BRACED: "Foot braced on the leg", CUT_SHORT: "Start or end not seen"}
@@ -77,12 +77,13 @@ class OneFoot(HoldTask):
 
     def _on_the_other(self, figure: Figure, best_s: float) -> list[Segment]:
         others = longest_first(self._on(figure, SIDES[1 - SIDES.index(self.form.side)]))
+        longest_s = others[0].segment.observation.duration_s if others else 0
         return [
             at.flagged("Is it the wrong foot, or a mirrored picture?")
             if at.observation.duration_s > best_s
             else at
             for at in (hold.segment for hold in others[:_MAX_ON_THE_OTHER])
-            if at.observation.duration_s > (0.5 if best_s else 0.7) * AN_ATTEMPT_S
+            if at.observation.duration_s > AN_ATTEMPT_S / 2 and (best_s or longest_s > 0.7 * AN_ATTEMPT_S)
         ]
 
     def _on(self, figure: Figure, side: str) -> list[Hold]:
@@ -102,11 +103,15 @@ def _hold(figure: Figure, stance: Stance, side: str, observed: str) -> Hold:
         f"On the {side} foot for {observation.duration_s:.1f} s, "
         f"with the other raised by {stance.lift:.0%} of the child's height."
     )
-    confidence = sureness((stance.lift - 0.022) / 0.03)
+    # A low lift may be a step back instead, unless the child is plainly balancing.
+    confidence = sureness(max(stance.lift - 0.022, 0) / (0.01 if stance.balancing else 0.03))
     if stance.ended_by_hop:
         evidence += " A hop ends it."
-    if stance.lowest < _NEARLY_DOWN:
+    # A foot that is held low is always near the floor. It is a dip that may hide a touch.
+    if stance.looks_down or stance.lowest < min(0.4 * stance.lift, _NEARLY_DOWN):
         confidence, evidence = min(confidence, 0.7), f"{evidence} It comes close to the floor on the way."
+    elif stance.unclear_touch:
+        confidence, evidence = min(confidence, 0.7), f"{evidence} The toes may not have touched in between."
     elif stance.may_be_behind:
         confidence, evidence = (
             min(confidence, 0.7),
