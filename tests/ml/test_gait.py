@@ -219,8 +219,30 @@ def test_a_heel_beside_the_line_is_invalid():
     assert "to the side" in last["evidence"]
 
 
-def test_a_child_who_always_leaves_a_gap_is_not_taken_to_have_long_feet():
-    assert report(TANDEM, heel_to_toe((0.42,) * 8))["scores"]["total"] == 0
+@pytest.mark.parametrize("yaw_deg", [0, -30, 40])
+@pytest.mark.parametrize(("gaps", "valid"), [((0.42, 0.42), 0), ((0, 0.42), 4)])
+def test_a_habit_of_leaving_a_gap_is_not_put_down_to_long_feet_or_to_the_angle(yaw_deg, gaps, valid):
+    assert report(TANDEM, heel_to_toe(gaps * 4, Filming(yaw_deg=yaw_deg)))["scores"]["total"] == valid
+
+
+@pytest.mark.parametrize("yaw_deg", [-40, 40])
+def test_feet_that_keep_to_their_own_sides_are_heel_to_toe_from_an_angle(yaw_deg):
+    scripted, foot_m = walker(), CHILD.body.foot_m
+    for _ in range(8):
+        scripted.step(foot_m, 0.1 * foot_m, 1.1, 0.7, lift_m=0.03, pitch_deg=(-15, 5, 0))
+    found = report(TANDEM, filmed(scripted, Filming(yaw_deg=yaw_deg)))
+    # The first step is from feet side by side.
+    assert column(found, "observed")[1:] == ["valid"] * 7
+
+
+def test_a_foot_that_halts_on_its_way_takes_one_step():
+    scripted, foot_m = walker(), CHILD.body.foot_m
+    for ahead, again in ((1, False), (1, False), (1, True), (0.4, True), (1.6, False), (1, False)):
+        side = scripted.side
+        scripted.step(ahead * foot_m, 0, 1.1, 0.7, lift_m=0.03, pitch_deg=(-15, 5, 0))
+        if again:
+            scripted.side = side
+    assert report(TANDEM, filmed(scripted))["scores"]["steps"] == 4
 
 
 def test_mirror_size_and_clock_change_nothing():

@@ -58,7 +58,7 @@ def footfalls(floor: Floor) -> list[Footfall]:
         row = [found[n] for _, n in numbered]
         followed = sum(not step.travels for step in row) >= _IN_A_ROW
         steps += [step for step in row if step.travels or followed]
-    return [step for length in _lengths(steps) for step in _linked(_trimmed(floor, length))]
+    return [step for length in _lengths(steps) for step in _linked(_trimmed(floor, _stood_on(floor, length)))]
 
 
 def _has_landed_ahead(floor: Floor, stride: Stride) -> bool:
@@ -102,6 +102,21 @@ def _lengths(steps: Sequence[Footfall]) -> list[list[Footfall]]:
             lengths.append([])
         lengths[-1].append(step)
     return lengths
+
+
+def _stood_on(floor: Floor, length: Sequence[Footfall]) -> list[Footfall]:
+    """Without the halts of a foot that goes on before the other has moved: those are one step, not two."""
+
+    def behind(step: Footfall) -> complex:
+        place = step.place - step.reach * step.heading
+        return place if floor.measured else complex(place.real, place.imag * LOOKING_DOWN)
+
+    def is_a_halt(step: Footfall, after: Footfall) -> bool:
+        shown = 1 if floor.measured else min(floor.side_on[step.frames.start], abs(step.heading.real))
+        stays = abs(behind(after) - behind(step)) < _MIN_ADVANCE * shown
+        return bool(stays and shown > _WITHIN_60_DEG and step.travels and after.travels)
+
+    return [step for step, after in pairwise(length) if not is_a_halt(step, after)] + [length[-1]]
 
 
 def _trimmed(floor: Floor, length: Sequence[Footfall]) -> list[Footfall]:
