@@ -183,6 +183,12 @@ def test_a_faint_stroke_before_a_run_counts_in_doubt_if_it_keeps_the_beat():
     assert len(repeated(TIME_S, run + 0.38 * bump(1))) == 8
 
 
+def test_strokes_that_seem_astray_count_in_doubt_for_as_long_as_they_match_the_run():
+    lift, astray = sum(bump(n / 2) for n in range(1, 16)), TIME_S < 3
+    [strokes, _] = repetitions_of([Trace(TIME_S, of, 0.15, astray) for of in (lift, 0 * lift)])
+    assert [at.margin < 0.5 for at in strokes] == [True] * 5 + [False] * 10
+
+
 def test_a_few_strokes_long_after_many_are_in_doubt():
     lift = sum(bump(n / 4, 0.2) for n in [*range(2, 18), 30, 31, 32])
     assert [at.margin < 0.5 for at in repeated(TIME_S, lift)] == [False] * 16 + [True] * 3

@@ -23,7 +23,7 @@ _DRIFTING = 0.2
 _FAINT, _GOOD, _GOOD_ALONE, _HUGE = 0.3, 0.45, 0.65, 2.5
 _ON_THE_BEAT = 1.35
 _IN_DOUBT, _DOUBTFUL = 3, 0.3
-"""The most strokes that the beat alone adds to either end of a run, and their margin."""
+"""The most faint strokes that the beat adds to either end of a run, and the margin of all that it adds."""
 _STRAGGLING = 0.2
 _SETTLING_S = 0.2
 """In a recording's first frames, a network is still finding the limb."""
@@ -105,10 +105,12 @@ def _carrying_on(run: Sequence[Stroke], beyond: Sequence[Stroke], trace: Trace) 
     """Those past a run's end that keep its beat, though faint or astray. They are left in doubt."""
     if len(run) < trace.shortest_run:
         return []
-    usual_s, kept = abs(median(intervals_s(run))), []
-    for beside, at in pairwise([run[-1], *beyond[:_IN_DOUBT]]):
+    usual_s = abs(median(intervals_s(run)))
+    kept: list[Stroke] = []
+    for beside, at in pairwise([run[-1], *beyond]):
         beats = abs(at.contact_s - beside.contact_s) / usual_s
-        least = max((_GOOD_ALONE if trace.astray[at.frame] else _FAINT) * _large(run), trace.least)
+        faint_will_do = len(kept) < _IN_DOUBT and not trace.astray[at.frame]
+        least = max((_FAINT if faint_will_do else _GOOD_ALONE) * _large(run), trace.least)
         settling = at.contact_s - trace.time_s[0] < _SETTLING_S
         if settling or at.size < least or not 1 / _ON_THE_BEAT < beats < _ON_THE_BEAT:
             break

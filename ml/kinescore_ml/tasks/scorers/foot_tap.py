@@ -14,7 +14,8 @@ from kinescore_ml.tasks.scorers.rapid import NOT_COUNTED, Rapid
 _FOOT = 0.15
 """Its length, as a share of height. The other lengths here are in feet."""
 _LEAST_LIFT = 0.12
-_OFF_THE_FLOOR = 0.35
+_OFF_THE_FLOOR, _WITH_THE_TOES = 0.35, 0.55
+"""The most that the other foot rises, and the tapping one, whose ankle seems to go up with its toes."""
 _STEP = 0.4
 _AROUND_S = 0.8
 
@@ -38,7 +39,8 @@ class FootTap(Rapid):
         heights = np.stack([toes[..., 1], ankles[..., 1]])
         # A tap leaves the heel or the toes on the floor, and the child where they are.
         clear = np.min([at - extremes(time_s, at, 2 * _AROUND_S)[0] for at in heights], axis=0)
-        lifted = extremes(time_s, clear.max(axis=1), _AROUND_S)[1] > _OFF_THE_FLOOR
+        own, other = (extremes(time_s, clear, over_s)[1] for over_s in (_AROUND_S, 2 * _AROUND_S))
+        lifted = (own > _WITH_THE_TOES) | (other[:, ::-1] > _OFF_THE_FLOOR)
         hips = figure.points("hip").mean(axis=1) / _FOOT
         moving = travel(time_s, np.column_stack([ankles[..., 0], hips]), _AROUND_S).max(axis=1) > _STEP
         return [
@@ -46,7 +48,7 @@ class FootTap(Rapid):
                 time_s,
                 np.where(seen[:, side], toes[:, side, 1], np.nan),
                 _LEAST_LIFT,
-                lifted | moving,
+                lifted[:, side] | moving,
                 shortest_run=5,
                 beside=ankles[:, side, 1:],
             )

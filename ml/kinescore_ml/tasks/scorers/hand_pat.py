@@ -11,7 +11,7 @@ from kinescore_ml.pose.skeleton import both, pair
 from kinescore_ml.tasks.figure import Figure, nothing_to_score
 from kinescore_ml.tasks.movements.strokes import Stroke, Trace, travel
 from kinescore_ml.tasks.scorers.rapid import NOT_COUNTED, Rapid, Verdict
-from kinescore_ml.tasks.swells import averaged
+from kinescore_ml.tasks.signals import filled_in
 from kinescore_ml.types import Floats, Mask
 
 _HAND = 0.11
@@ -21,7 +21,6 @@ _BELOW_THE_SHOULDER = 0.8
 _STEP = 0.6
 _SWEEP = 0.6
 _AROUND_S = 0.8
-_DRIFT_S = 1.5
 _BODY_IN_VIEW = 0.25
 _BY_FLOW, _BY_THE_ARM = 0.5, 0.2
 """How far the body's knuckles are trusted, with the second pass and without."""
@@ -67,10 +66,9 @@ def _on_the_body(figure: Figure, hands_xy: Floats) -> list[Trace]:
     """The hand's own joints are the closer look. The body's knuckles stand in wherever they are missing."""
     pose, time_s = figure.pose, figure.time_s
     knuckles = figure.points("index") / _HAND
-    moves = np.diff(figure.placed(hands_xy) / _HAND, axis=0)
-    moves = np.where(np.isfinite(moves), moves, np.diff(knuckles, axis=0))
-    places = np.cumsum(np.concatenate([knuckles[:1], moves]), axis=0)
-    places -= averaged(time_s, places - knuckles, _DRIFT_S)
+    # Tied to the hand at both ends of a gap, the knuckles' error can't add up from one pat to the next.
+    offsets = (figure.placed(hands_xy) / _HAND - knuckles).reshape(-1, 4).T
+    places = knuckles + np.column_stack([filled_in(time_s, at) for at in offsets]).reshape(-1, 2, 2)
     places[~within(pose.image_xy[:, pair("index")], pose.image_size) & np.isnan(hands_xy[..., 0])] = np.nan
 
     aside, below = (figure.points("shoulder") / _HAND - knuckles).transpose(2, 0, 1)
