@@ -260,8 +260,22 @@ def test_with_few_frames_any_late_repetition_may_follow_a_missed_one():
 
 def test_a_small_stroke_is_doubted_at_the_end_of_a_run_and_not_within_it():
     lift = sum(bump(n / 2) * (0.52 if n in (6, 12) else 1) for n in range(1, 13))
-    [(start_s, _)] = doubted_s(doubts.with_faint_edges, lift)
+    [(start_s, _)] = doubted_s(doubts.with_small_strokes, lift)
     assert start_s == pytest.approx(6.33, abs=0.05)
+
+
+def test_a_faint_stretch_is_doubted_and_a_steady_shrinking_is_not():
+    faint = sum(bump(n / 2) * (0.42 if n in (7, 8, 9) else 1) for n in range(1, 16))
+    starts_s = [start_s for start_s, _ in doubted_s(doubts.with_small_strokes, faint)]
+    assert starts_s == pytest.approx([3.83, 4.33, 4.83], abs=0.05)
+    assert not doubted_s(doubts.with_small_strokes, sum(bump(n / 2) * 0.95**n for n in range(1, 16)))
+
+
+def test_fingers_that_barely_open_may_be_resting_together():
+    gap = sum(bump(n / 2) for n in range(1, 16)) - 0.7 * np.interp(TIME_S, [3.85, 4, 4.35, 4.5], [0, 1, 1, 0])
+    trace, strokes = Trace(TIME_S, gap, 0.15, TIME_S < 0), repeated(TIME_S, gap)
+    verdicts = get_task("finger-tap-left")._verdicts(trace, strokes)
+    assert [n for n, at in enumerate(verdicts, 1) if at.margin < 0.4] == [8]
 
 
 def test_a_flicker_of_the_other_limb_takes_no_repetition_away():

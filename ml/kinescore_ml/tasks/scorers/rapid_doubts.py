@@ -25,8 +25,10 @@ _SPLIT = 0.56
 """One of fewer may lie within a repetition."""
 _LONG, _LONG_IF_COARSE = 1.5, 1.35
 """In beats."""
-_RESTLESS, _STIRRING, _FAINT = 0.25, 0.3, 0.6
-"""As shares of the strokes nearby: movement within a run, movement beyond it, and a small stroke."""
+_RESTLESS, _STIRRING = 0.25, 0.3
+"""Movement within a run, and beyond it, as shares of the strokes nearby."""
+_FAINT, _SMALL = 0.5, 0.6
+"""Strokes, likewise."""
 _NEAR = 5
 _MOSTLY_SEEN = 2 / 3
 _STALL_S = 0.4
@@ -99,7 +101,7 @@ def false_start(strokes: Sequence[Stroke], until_s: float) -> str | None:
 def with_doubts(segments: Sequence[Segment], trace: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
     """Sends the rater to wherever a repetition may have been missed, or made up. One segment a stroke."""
     result = with_odd_beats(segments)
-    for step in (with_restless_gaps, with_open_start, with_open_end, with_faint_edges):
+    for step in (with_restless_gaps, with_open_start, with_open_end, with_small_strokes):
         result = step(result, trace, strokes)
     return result
 
@@ -170,14 +172,16 @@ def with_open_end(segments: Sequence[Segment], trace: Trace, strokes: Sequence[S
     return [*segments[:-1], _doubted(last, "There is more movement after it, which may be another.")]
 
 
-def with_faint_edges(segments: Sequence[Segment], _: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
-    """At either end of a burst, no beat vouches for a small stroke."""
+def with_small_strokes(segments: Sequence[Segment], _: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
+    """Noise can keep a beat for a while, and at either end of a burst no beat vouches for a stroke."""
     result, apart_s = list(segments), [math.inf, *intervals_s(strokes), math.inf]
     for n, at in enumerate(strokes):
         near = strokes[max(n - _NEAR, 0) : n + _NEAR + 1]
         at_an_edge = len(near) > 1 and max(apart_s[n : n + 2]) > _SKIPPED[0] * median(intervals_s(near))
-        if at_an_edge and at.size < _FAINT * _size(near):
+        if at_an_edge and at.size < _SMALL * _size(near):
             result[n] = _doubted(result[n], "It is small and beside a pause, so it may be fidgeting.")
+        elif at.size < _FAINT * _size(strokes[max(n - 2 * _NEAR, 0) : n + 2 * _NEAR + 1]):
+            result[n] = _doubted(result[n], "It is far smaller than those around it, and may be a tremble.")
     return result
 
 
