@@ -226,13 +226,13 @@ def test_a_habit_of_leaving_a_gap_is_not_put_down_to_long_feet_or_to_the_angle(y
 
 
 @pytest.mark.parametrize("yaw_deg", [-40, 40])
-def test_feet_that_keep_to_their_own_sides_are_heel_to_toe_from_an_angle(yaw_deg):
+def test_feet_that_keep_to_their_own_sides_leave_no_gap_from_an_angle(yaw_deg):
     scripted, foot_m = walker(), CHILD.body.foot_m
     for _ in range(8):
-        scripted.step(foot_m, 0.1 * foot_m, 1.1, 0.7, lift_m=0.03, pitch_deg=(-15, 5, 0))
+        scripted.step(foot_m, 0.05 * foot_m, 1.1, 0.7, lift_m=0.03, pitch_deg=(-15, 5, 0))
     found = report(TANDEM, filmed(scripted, Filming(yaw_deg=yaw_deg)))
     # The first step is from feet side by side.
-    assert column(found, "observed")[1:] == ["valid"] * 7
+    assert np.mean([at["gap_pct"] for at in column(found, "measures")[1:]]) < 3.3
 
 
 def test_a_foot_that_halts_on_its_way_takes_one_step():

@@ -89,14 +89,14 @@ def _off_the_line(floor: Floor, steps: Sequence[Footfall]) -> Floats:
 def _seen_lengths(floor: Floor, steps: Sequence[Footfall]) -> Floats:
     """How far ahead of the other foot each step lands, by a first guess at the foot's length."""
     if floor.measured:
-        return np.array([step.reach.real for step in steps]) / FOOT
+        return np.array([step.reach.real / FOOT for step in steps])
     ways = np.sign([step.heading.real for step in steps])
     feet = _foot_across_picture(floor, steps)
 
     def places(part: str) -> Floats:
         """[2, steps] Across the picture: of the foot in front, and of the one behind."""
         across = floor.figure.points(part)[..., 0]
-        return np.transpose([across[at.frames, [at.foot, 1 - at.foot]].mean(axis=0) for at in steps])
+        return np.column_stack([across[at.frames, [at.foot, 1 - at.foot]].mean(axis=0) for at in steps])
 
     (ankle, ankle_behind), (toes, toes_behind) = places("ankle"), places("foot_index")
     backs = ways * np.array([(_reaches(step)[1] * step.heading).real for step in steps]) / feet
