@@ -278,6 +278,12 @@ def test_fingers_that_barely_open_may_be_resting_together():
     assert [n for n, at in enumerate(verdicts, 1) if at.margin < 0.4] == [8]
 
 
+@pytest.mark.parametrize(("before_the_wait", "doubted"), [(3, 3), (6, 0)])
+def test_a_few_and_then_a_wait_may_be_the_child_getting_ready(before_the_wait, doubted):
+    taps = [Segment.judged(at, 0.99, "") for at in done([n + 2 * (n >= before_the_wait) for n in range(12)])]
+    assert [at.needs_review for at in doubts.with_early_few(taps)] == [n < doubted for n in range(12)]
+
+
 def test_a_flicker_of_the_other_limb_takes_no_repetition_away():
     lift = sum(bump(n / 2) for n in range(1, 16))
     flicker = 3 * sum(bump(n / 2) for n in (7, 8, 9))

@@ -100,7 +100,7 @@ def false_start(strokes: Sequence[Stroke], until_s: float) -> str | None:
 
 def with_doubts(segments: Sequence[Segment], trace: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
     """Sends the rater to wherever a repetition may have been missed, or made up. One segment a stroke."""
-    result = with_odd_beats(segments)
+    result = with_early_few(with_odd_beats(segments))
     for step in (with_restless_gaps, with_open_start, with_open_end, with_small_strokes):
         result = step(result, trace, strokes)
     return result
@@ -123,6 +123,15 @@ def with_odd_beats(segments: Sequence[Segment]) -> list[Segment]:
             result[n] = _doubted(result[n], "The next follows so soon that the two may be one.")
             result[n + 1] = _doubted(result[n + 1], "It may be a part of the one before.")
     return result
+
+
+def with_early_few(segments: Sequence[Segment]) -> list[Segment]:
+    """A few, and then a wait, may be the child getting ready. They would start the time too soon."""
+    apart_s = np.diff([at.observation.start_s for at in segments]).tolist()
+    waits = [n for n, at_s in enumerate(apart_s[: _NEAR - 1], 1) if at_s > _SKIPPED[0] * median(apart_s)]
+    few = max(waits, default=0)
+    why = "A wait follows the first few, so the child may not have begun."
+    return [*(_doubted(at, why) for at in segments[:few]), *segments[few:]]
 
 
 def with_restless_gaps(segments: Sequence[Segment], trace: Trace, strokes: Sequence[Stroke]) -> list[Segment]:
