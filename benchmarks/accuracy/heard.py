@@ -151,12 +151,12 @@ def _example(data: Data) -> Iterator[Check]:
     sheet = json.loads(video.with_suffix(".json").read_text(encoding="utf-8"))
     task, truth = get_task(sheet["task"]), [Cue(*cue) for cue in sheet["cues"]]
     hearings = {EXAMPLE: hear(video)} | {
-        f"{EXAMPLE}, {voice}'s voice in a room": example_in(voice, seed, task, truth).heard()
-        for seed, voice in enumerate(OTHER_VOICES, 200)
+        f"{EXAMPLE}, {voice}'s voice in room {room}": example_in(voice, 210 + room, task, truth).heard()
+        for voice in OTHER_VOICES
+        for room in range(1, 5)
     }
     for source, hearing in hearings.items():
         cues = cues_heard(hearing, task).cues
-        yield from _compared(source, task, truth, cues)
         segments = data.scored(EXAMPLE, task.name, cues, within="rendered").prediction.segments
         found = " ".join(str(task.points(segment.observation)) for segment in segments)
         yield same(

@@ -7,7 +7,6 @@ import hashlib
 import re
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +24,7 @@ VOICES = {
 CLICKS = ("click", "beep", "wood block")
 SPEECH_RMS = 0.05
 
-_CACHE = Path(__file__).parents[2] / "build" / "voices"
+_CACHE = Path(__file__).parents[2] / "build" / "utterances"
 
 
 class Speech(NamedTuple):
@@ -55,7 +54,7 @@ def said(text: str, voice: str, take: int = 0) -> Speech:
 def _synthesised(text: str, voice: str, take: int) -> Speech:
     from piper import SynthesisConfig
 
-    piper, pace = _piper(voice), SynthesisConfig(length_scale=(1.1, 1.0, 1.25)[take % 3])
+    piper, pace = _piper(voice, take), SynthesisConfig(length_scale=(1.1, 1.0, 1.25)[take % 3])
     sentences = list(piper.synthesize(text.replace("*", ""), pace, include_alignments=True))
     pause = np.zeros(RATE_HZ // 4)
     samples = np.concatenate([part for at in sentences for part in (at.audio_float_array, pause)])
@@ -71,14 +70,14 @@ def _synthesised(text: str, voice: str, take: int) -> Speech:
     return Speech((samples * SPEECH_RMS / samples.std()).astype(np.float32), (word - loud[0]) / RATE_HZ)
 
 
-@cache
-def _piper(voice: str):  # noqa: ANN202
+def _piper(voice: str, seed: int):  # noqa: ANN202
+    """Loaded anew for each utterance: its randomness would otherwise hang on what it had said before."""
     import onnxruntime
     from huggingface_hub import hf_hub_download
     from piper import PiperVoice
 
     onnxruntime.disable_telemetry_events()
-    onnxruntime.set_seed(0)
+    onnxruntime.set_seed(seed + 1)
     files = [hf_hub_download("rhasspy/piper-voices", VOICES[voice] + end) for end in (".onnx", ".onnx.json")]
     return PiperVoice.load(*files, include_alignments=True)
 
