@@ -23,7 +23,8 @@ LOOPBACK = "127.0.0.1"
 
 def run(*, port: int) -> None:
     # uvicorn raises a signal again after its own shutdown. As an exception, it lets the workers be stopped.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # A shell starts a background job with SIGINT ignored.
+        signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(_listen(port))
         prepare_data()
